@@ -58,4 +58,4 @@ screenshots: .venv/.has-test
 
 # Computes again the stored runs with which the explorer opens.
 recording: .venv/.has-lab
-	$(BIN)/python -m alviz.views._recording
+	$(BIN)/python -m alviz.widgets.interleave_explorer.recording

@@ -13,8 +13,10 @@ import numpy as np
 import pandas as pd
 
 import alviz
-from alviz.dual import WORD_SCHEMES, Simulation, Split
 from alviz.dual._asking import auto, loop
+from alviz.dual._asking.policy import WORD_SCHEMES
+from alviz.dual._simulation.simulate import Simulation
+from alviz.dual._split import Split
 
 # Both rules of "auto" and the robust model were developed on movies and med-space.
 HELD_OUT = ("ibm-mac", "baseball-hockey", "autos-motorcycles", "reviews")

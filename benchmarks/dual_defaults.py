@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from alviz._checks import Floats
-from alviz.dual import SESSION_DEFAULTS, ProbitGRADS
+from alviz.dual import ProbitGRADS
+from alviz.dual._asking.defaults import SESSION_DEFAULTS
 from benchmarks._harness import markdown
 from benchmarks._word_tasks import (
     BUDGET,

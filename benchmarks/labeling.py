@@ -11,7 +11,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 import alviz
-from alviz.labeling import RowEngine, WordEngine
+from alviz.labeling._rows.engine import RowEngine
+from alviz.labeling._words.engine import WordEngine
 from benchmarks._harness import Row, clock, require, timed, under
 
 N_TIMED = 30  # answers

@@ -11,8 +11,9 @@ from scipy.optimize import linear_sum_assignment
 from alviz import Batch, load_table, select_batch
 from alviz._checks import Floats, Ints
 from alviz.datasets._named.catalogue import PAPER_TABLES, is_available
-from alviz.partition import _select_next, problem_of
+from alviz.partition import _select_next
 from alviz.partition._kernels import covariance
+from alviz.partition._trace import problem_of
 from alviz.strategies import Matrix
 from benchmarks._harness import Row, at_least, compare, faster, timed, within
 

@@ -12,10 +12,13 @@ import numpy as np
 
 from alviz import load_corpus, load_table
 from alviz._checks import Bools, Matrix
-from alviz.datasets import PAPER_TABLES, FittedFeatures
-from alviz.datasets._named.catalogue import is_available
-from alviz.experiments import compare_strategies, verdict
-from alviz.strategies import Find, GaussianProcess, as_strategy, logistic
+from alviz.datasets._fitting import FittedFeatures
+from alviz.datasets._named.catalogue import PAPER_TABLES, is_available
+from alviz.experiments import compare_strategies
+from alviz.experiments._statistics import verdict
+from alviz.strategies import Find, as_strategy
+from alviz.strategies._gaussian_process import GaussianProcess
+from alviz.strategies._learner import logistic
 from benchmarks._harness import markdown
 
 TWO_CLASS_TABLES = ("breast-cancer", *PAPER_TABLES)

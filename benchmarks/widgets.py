@@ -137,7 +137,7 @@ def _lessons() -> Iterator[Row]:
     from alviz.cli._lab import notebook_folder
 
     finish = (
-        "import ipywidgets, alviz.widgets._kit.base as base\n"
+        "import ipywidgets, alviz.widgets.kit.base as base\n"
         "for widget in list(ipywidgets.widgets.widget._instances.values()):\n"
         "    isinstance(widget, base.Widget) and widget.wait()\n"
         f"import sys; sys.path.append({str(Path(__file__).parents[1])!r})\n"

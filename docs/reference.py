@@ -8,7 +8,7 @@ from typing import Any
 
 import alviz
 from alviz.papers import guo2010, sindhwani2009
-from alviz.widgets._kit.results import Result
+from alviz.widgets.kit.results import Result
 
 PAGE = Path(__file__).with_name("api.md")
 MODULES = (

@@ -3,8 +3,9 @@
 import json
 
 import alviz
-from alviz.dual import Split, describe_model
-from alviz.labeling import fingerprint
+from alviz.dual._catalogue import describe_model
+from alviz.dual._split import Split
+from alviz.labeling._storage.fingerprint import fingerprint
 
 
 def page_file(corpus, seed=0):

@@ -20,7 +20,7 @@ def register(subparsers: Any) -> None:
 
 
 def _run(options: argparse.Namespace) -> int:
-    from alviz.course import write_site
+    from alviz.course._site import write_site
 
     for page in write_site(options.notebooks or notebook_folder(), options.folder):
         print(f"Wrote {page}", flush=True)

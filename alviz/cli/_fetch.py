@@ -17,7 +17,8 @@ def register(subparsers: Any) -> None:
 
 
 def _run(_options: argparse.Namespace) -> int:
-    from alviz.datasets import catalogue, fetch_all
+    from alviz.datasets._named import catalogue
+    from alviz.datasets._named.download import fetch_all
 
     n_missing = 0
     for name, error in fetch_all():

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from alviz._checks import Ints
-    from alviz.datasets import Corpus, Source, Table
+    from alviz.datasets._corpus import Corpus
+    from alviz.datasets._reading.source import Source
+    from alviz.datasets._table import Table
 
 _LOADER_OPTIONS = (
     *("label", "missing_label", "text", "features", "categorical", "index", "stop_words"),
@@ -65,9 +67,9 @@ def _run(options: argparse.Namespace) -> int:
     from alviz._checks import check_int
     from alviz._export import to_csv
     from alviz._labels import is_missing
-    from alviz.datasets import load_data
-    from alviz.labeling import Rows
-    from alviz.strategies import as_strategy
+    from alviz.datasets._load_data import load_data
+    from alviz.labeling._rows.rows import Rows
+    from alviz.strategies._resolve import as_strategy
 
     size, seed = (
         check_int(options.batch_size, "--batch-size", low=1),
@@ -136,7 +138,8 @@ def _findable(data: "Table | Corpus", source: "Source | None", rows: "Ints") -> 
     """Return the rows as the file has them, behind their line or else their number from 1."""
     import pandas as pd
 
-    from alviz.datasets import Table, unique_title
+    from alviz.datasets._reading.layout import unique_title
+    from alviz.datasets._table import Table
 
     if source is not None:
         frame = source.frame.iloc[rows]

@@ -25,7 +25,7 @@ from latex2mathml.converter import convert
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-from alviz.widgets import write_page
+from alviz.widgets.kit.page import write_page
 
 _MARK = '<meta name="generator" content="alviz export">\n'
 _STYLE = """<style>
@@ -45,7 +45,7 @@ th, td { padding: 0.2em 0.6em; text-align: left; }
 nav { display: flex; flex-wrap: wrap; gap: 0.5em 1.5em; margin: 1em 0; }
 </style>
 """
-_SHOW_AS_HTML = "__import__('alviz').widgets.show_as_html({variants!r})"
+_SHOW_AS_HTML = "__import__('alviz.widgets.kit.base').widgets.kit.base.show_as_html({variants!r})"
 _CHECK = re.compile(r'\s*^check\("[\d.]+", \w+\)\s*\Z', re.MULTILINE)
 
 

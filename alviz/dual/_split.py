@@ -23,7 +23,9 @@ from alviz._checks import (
     check_rng,
 )
 from alviz._labels import UNLABELED, encode, find_classes
-from alviz.datasets import Corpus, FittedFeatures, corpus_words, load_corpus
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._fitting import FittedFeatures, corpus_words
+from alviz.datasets._load_corpus import load_corpus
 from alviz.dual._training import Training
 from alviz.dual._vocabulary import find_spelling
 from alviz.papers.sindhwani2009 import information_gain

@@ -6,7 +6,7 @@ from typing import Any
 
 from sklearn.exceptions import NotFittedError
 
-from alviz.datasets import normalise
+from alviz.datasets._words import normalise
 
 
 def word_columns(vocabulary: Any, n_words: int) -> dict[str, int]:

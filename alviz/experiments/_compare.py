@@ -15,7 +15,9 @@ from alviz.experiments._rounds import Protocol
 from alviz.experiments._runner import run_tasks
 from alviz.experiments._scoring import UNNAMED
 from alviz.experiments._splits import Splitter
-from alviz.strategies import Strategy, as_strategy, check_fits, check_strategy, title_of
+from alviz.strategies._base import Strategy, check_strategy, title_of
+from alviz.strategies._learner import check_fits
+from alviz.strategies._resolve import as_strategy
 
 
 def compare_strategies(

@@ -14,20 +14,16 @@ from numpy.typing import NDArray
 
 from alviz._checks import Ints, Matrix, check_matrix, check_positions
 from alviz._labels import UNLABELED, encode, find_classes, label_array
-from alviz.datasets import (
-    CORPORA,
-    Corpus,
-    FittedFeatures,
-    Table,
-    in_order_of,
-    load_corpus,
-    load_table,
-    new_vectorizer,
-    sheet_of,
-    unused_prose,
-)
+from alviz.datasets._contents import in_order_of, sheet_of, unused_prose
+from alviz.datasets._corpus import Corpus, new_vectorizer
+from alviz.datasets._fitting import FittedFeatures
+from alviz.datasets._load_corpus import load_corpus
+from alviz.datasets._load_table import load_table
+from alviz.datasets._named.catalogue import CORPORA
+from alviz.datasets._table import Table
 from alviz.experiments._fingerprint import checksum, describe
-from alviz.strategies import refuse_continuous, stacked
+from alviz.strategies._learner import refuse_continuous
+from alviz.strategies._pool import stacked
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,9 @@ from alviz.experiments._data import LabeledData
 from alviz.experiments._runner import derive_seed
 from alviz.experiments._scoring import check_scoring, scorer_for
 from alviz.experiments._splits import Split, Splitter
-from alviz.strategies import Strategy, as_strategy, as_targets, check_learner, choose, fit_learner
+from alviz.strategies._base import Strategy, choose
+from alviz.strategies._learner import as_targets, check_learner, fit_learner
+from alviz.strategies._resolve import as_strategy
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from alviz._labels import (
     label_array,
 )
 from alviz.labeling._storage.journal import Record
-from alviz.strategies import refuse_continuous
+from alviz.strategies._learner import refuse_continuous
 
 MAX_CLASSES = 200
 

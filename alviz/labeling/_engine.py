@@ -10,9 +10,11 @@ from sklearn.pipeline import Pipeline
 
 from alviz._checks import Ints, check_choice, check_int
 from alviz._labels import UNLABELED
-from alviz.datasets import Corpus, sheet_of
-from alviz.dual import DOCUMENT, WORD, Stream
-from alviz.labeling._answers import Answer, Query
+from alviz.datasets._contents import sheet_of
+from alviz.datasets._corpus import Corpus
+from alviz.dual._asking.answers import Answer, Query
+from alviz.dual._asking.policy import DOCUMENT, WORD
+from alviz.dual._split import Stream
 from alviz.labeling._classes import as_text, class_of, find_class, true_codes, with_more
 from alviz.labeling._log import Action, Entry
 from alviz.labeling._progress import Measured

@@ -10,8 +10,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from alviz._checks import Ints, check_choice
-from alviz.datasets import Corpus, Table
-from alviz.dual import as_seed, choose_test_rows
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._table import Table
+from alviz.dual._split import as_seed, choose_test_rows
 from alviz.labeling._classes import (
     check_kept,
     checked_classes,

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from alviz.datasets import Corpus, Table
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._table import Table
 from alviz.labeling._engine import Engine
 from alviz.labeling._log import AnswerLog
 from alviz.labeling._session import AnyEngine

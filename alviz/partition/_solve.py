@@ -16,11 +16,7 @@ from alviz.partition._solvers.ascent import Ascent
 from alviz.partition._solvers.convex import linear_programme_vertex
 from alviz.partition._solvers.exact import exact
 from alviz.partition._solvers.greedy import greedy, swap
-from alviz.partition._solvers.relaxation import (
-    allowed_entries,
-    assignment_vertex,
-    paper_relaxation,
-)
+from alviz.partition._solvers.relaxation import allowed_entries, assignment_vertex, paper_relaxation
 from alviz.partition._solvers.softmax import SCALES, SoftmaxRelaxation
 from alviz.partition._solvers.starts import starting_matrix, uniform_matrix
 from alviz.partition._trace import Batch, RelaxationTrace, SearchTrace

@@ -6,7 +6,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from alviz.experiments import learning_curves, measure_of
+from alviz.experiments._scoring import measure_of
+from alviz.experiments._statistics import learning_curves
 from alviz.plots._style import BASELINE, DASHES, RIVALS, axes_or_new, plain
 
 

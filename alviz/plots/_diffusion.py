@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.ticker import FixedLocator, MaxNLocator
+from matplotlib.ticker import FixedLocator
 from sklearn.utils.validation import check_is_fitted
 
 from alviz._checks import Bools, Floats
 from alviz._labels import UNLABELED
-from alviz.dual import GRADS
+from alviz.dual._grads import GRADS
+from alviz.plots._spread import Spread, semantic_plane, spread
 from alviz.plots._style import BASELINE, CLASS_MARKERS, CLASSES, axes_or_new, plain
-from alviz.views import Spread, semantic_plane, spread
 
 
 def plot_diffusion(
@@ -52,9 +52,9 @@ def plot_diffusion(
 
 def draw_spread(ax: Axes, view: Spread, reach: int | None = None) -> Axes:
     """Draw the graph or the map, with the scores of nodes up to ``reach`` edges from a label."""
-    shown = _within(view, reach)
+    shown = within(view, reach)
     if view.edges is None:
-        _draw_nodes(ax, view, view.x, view.y, shown, np.where(view.is_word, 40, 12))
+        draw_nodes(ax, view, view.x, view.y, shown, np.where(view.is_word, 40, 12))
         _name_words(ax, view)
         ax.set_xscale("asinh", linear_width=view.widths[0])
         ax.set_yscale("asinh", linear_width=view.widths[1])
@@ -71,43 +71,12 @@ def draw_spread(ax: Axes, view: Spread, reach: int | None = None) -> Axes:
     lines = [[(0, y[i]), (1, y[j])] for i, j in zip(documents, words, strict=True)]
     widths = 2 * weights / weights.max()
     ax.add_collection(LineCollection(lines, colors=BASELINE, linewidths=widths, alpha=0.5))
-    _draw_nodes(ax, view, x, y, shown, np.full(len(x), 130))
+    draw_nodes(ax, view, x, y, shown, np.full(len(x), 130))
     for i, name in enumerate(view.names):
-        name, score = plain(_short(name)), f"{view.scores[i]:+.2f}" if shown[i] else ""
+        name, score = plain(short(name)), f"{view.scores[i]:+.2f}" if shown[i] else ""
         text, side = (f"{score}  {name}", 1) if x[i] else (f"{name}  {score}", -1)
         ax.text(x[i] + 0.1 * side, y[i], text, ha="left" if x[i] else "right", va="center")
     ax.set(title="The graph of documents and words", xlim=(-2, 2.1), ylim=(-0.1, 1))
-    ax.set_axis_off()
-    return ax
-
-
-def draw_distance(ax: Axes, view: Spread, reach: int | None = None) -> Axes:
-    """Draw each node's score against its distance from the nearest label."""
-    shown = _within(view, reach) & (view.distances >= 0)
-    x = np.where(shown, view.distances, np.nan)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.axhline(0, color=BASELINE, linewidth=1)
-    _draw_nodes(ax, view, x, view.scores, shown, np.full(len(x), 40))
-    ax.set(title="How far labels carry", xlabel="Edges from the nearest label", ylabel="Score")
-    return ax
-
-
-def draw_strongest(ax: Axes, view: Spread, reach: int | None = None) -> Axes:
-    """Draw the unlabelled words that lean most, class by class."""
-    places = view.strongest
-    scores = np.where(_within(view, reach), view.scores, 0)[places]
-    colours = [CLASSES[code % len(CLASSES)] for code in view.leaning[places]]
-    ax.barh(range(len(places)), scores, color=colours)
-    ax.set_yticks(range(len(places)), [plain(_short(view.names[i])) for i in places])
-    ax.invert_yaxis()
-    ax.set(title="Strongest unlabelled words", xlabel="Score")
-    return ax
-
-
-def draw_lines(ax: Axes, lines: Sequence[str]) -> Axes:
-    """Write the first lines of the box for typing."""
-    ax.text(0, 1, "\n".join(plain(_short(line)) for line in lines[:12]), va="top", clip_on=True)
-    ax.set_title("Your sentences")
     ax.set_axis_off()
     return ax
 
@@ -119,18 +88,18 @@ def _names(given: Sequence[str] | None, name: str, count: int) -> list[str]:
     return names
 
 
-def _short(text: str) -> str:
+def short(text: str) -> str:
     return text if len(text) <= 36 else f"{textwrap.wrap(text, 35)[0]}…"
 
 
-def _within(view: Spread, reach: int | None) -> Bools:
+def within(view: Spread, reach: int | None) -> Bools:
     if reach is None:
         return np.ones(len(view.nodes), dtype=bool)
     within: Bools = (view.distances >= 0) & (view.distances <= reach)
     return within
 
 
-def _draw_nodes(ax: Axes, view: Spread, x: Floats, y: Floats, shown: Bools, sizes: Any) -> None:
+def draw_nodes(ax: Axes, view: Spread, x: Floats, y: Floats, shown: Bools, sizes: Any) -> None:
     leaning = np.where(shown, view.leaning, UNLABELED)
     for code, label in enumerate(view.classes):
         if (own := leaning == code).any():
@@ -155,6 +124,4 @@ def _name_words(ax: Axes, view: Spread) -> None:
     for i in np.lexsort((-np.hypot(*points.T), view.labels == UNLABELED)):
         if view.is_word[i] and not (np.abs(points[named] - points[i]) < (0.13, 0.04)).all(1).any():
             named.append(i)
-            ax.text(
-                view.x[i], view.y[i], f" {plain(_short(view.names[i]))}", zorder=5, clip_on=True
-            )
+            ax.text(view.x[i], view.y[i], f" {plain(short(view.names[i]))}", zorder=5, clip_on=True)

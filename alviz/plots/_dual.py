@@ -7,10 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from alviz._checks import check_int
-from alviz.dual import DualRun
-from alviz.labeling import LabelingSession
+from alviz.dual._run import DualRun
+from alviz.dual._training import best_class, margin
+from alviz.labeling._session import engine_of
+from alviz.labeling._words.session import LabelingSession
 from alviz.plots._style import CLASSES, axes_or_new, plain
-from alviz.views import strongest_words
 
 
 def plot_dual_run(
@@ -50,3 +51,18 @@ def accuracy_axis(ax: Axes) -> None:
     """Write the y axis in percent, and stop it at 100%."""
     ax.set_ylim(top=min(ax.get_ylim()[1], 1.0), auto=None)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def strongest_words(
+    session: LabelingSession, count: int = 10
+) -> dict[Any, list[tuple[str, float]]]:
+    """Return, for each class, up to count words that lean to it, with their positive strengths."""
+    loop = engine_of(session).loop
+    scores, vocabulary = loop.scores().words, loop.split.vocabulary
+    strength, leaning = margin(scores), best_class(scores)
+    order = np.argsort(-strength, kind="stable")
+    order = order[strength[order] > 0]
+    return {
+        label: [(vocabulary[j], float(strength[j])) for j in order[leaning[order] == code][:count]]
+        for code, label in enumerate(loop.split.classes.tolist())
+    }

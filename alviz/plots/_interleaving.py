@@ -5,17 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
-from alviz.dual import DOCUMENT, mean_curve
+from alviz.dual._simulation.curves import band_factor, mean_curve
 from alviz.plots._dual import accuracy_axis
-from alviz.plots._style import BASELINE, BEST, DASHES, FOCUS, RIVALS, axes_or_new, plain
-from alviz.views import BASELINE_RUN, by_probability
+from alviz.plots._style import BASELINE, DASHES, FOCUS, RIVALS, axes_or_new, plain
 
 _COLUMNS = ("run", "interleave", "split", "cost", "accuracy")
-# As in widgets/_explorer/charts.js.
-_WORDS, _DOCUMENTS = RIVALS[3], RIVALS[1]
-_PURE = {0.0: ("only words", _WORDS), 1.0: ("only documents", _DOCUMENTS)}
+# As in widgets/interleave_explorer/charts.js.
+WORDS, DOCUMENTS = RIVALS[3], RIVALS[1]
+PURE = {0.0: ("only words", WORDS), 1.0: ("only documents", DOCUMENTS)}
 
 
 def plot_cost_curves(
@@ -41,8 +39,8 @@ def plot_cost_curves(
             label = f"{probability:.0%} documents"
             ax.plot(cost, mean, color=FOCUS, linewidth=2.5, zorder=3, label=label)
             ax.fill_between(cost, mean - half, mean + half, color=FOCUS, alpha=0.2, linewidth=0)
-        elif probability in _PURE:
-            label, colour = _PURE[probability]
+        elif probability in PURE:
+            label, colour = PURE[probability]
             ax.plot(cost, mean, color=colour, label=label)
         else:
             ax.plot(cost, mean, color=BASELINE, alpha=0.4, linewidth=1, label=faint_label)
@@ -71,55 +69,24 @@ def plot_interleave(result: pd.DataFrame, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def draw_mix_curves(ax: Axes, frame: pd.DataFrame, chosen: float, budget: float) -> None:
-    """Draw the chosen mix against the two pure ones and the named runs, with the budget."""
-    mix = frame["interleave"]
-    plot_cost_curves(frame[mix.isna() | mix.isin([*_PURE, chosen])], ax, interleave=chosen)
-    ax.axvline(budget, color="black", linestyle=":")
-
-
-def draw_mixes(ax: Axes, frame: pd.DataFrame, chosen: float, budget: float | None) -> None:
-    """Draw each mix's accuracy at the end, or at a budget, with the best and the chosen named."""
-    mixes = by_probability(frame, np.inf if budget is None else budget)
-    mean, half = mixes["accuracy"], mixes["half_width"]
-    band: dict[str, Any] = {"color": BASELINE, "alpha": 0.15, "linewidth": 0}
-    ax.fill_between(mixes.index, mean - half, mean + half, label="95% interval", **band)
-    ax.plot(mixes.index, mean, "o-", color=RIVALS[4])
-    named = _PURE | {chosen: ("chosen", FOCUS)} | {mean.idxmax(): ("best", BEST)}
-    for probability in mixes.index.intersection(pd.Index(named)):
-        (label, colour), point = named[probability], (probability, mean[probability])
-        ax.plot(*point, "o", color=colour, markersize=11)
-        side = {0.0: "left", 1.0: "right"}.get(probability, "center")
-        text, shift = f"{label}\n{point[1]:.1%}", (0, 10 if label == "best" else -32)
-        ax.annotate(text, point, shift, textcoords="offset points", ha=side, color=colour)
-    when = f"after {frame['query'].max()} questions" if budget is None else f"at cost {budget:g}"
-    ax.margins(y=0.15)
-    ax.set(title=f"Accuracy {when}", ylabel="test accuracy")
-    accuracy_axis(ax)
-    _mix_axis(ax)
-
-
-def draw_costs(ax: Axes, frame: pd.DataFrame, chosen: float) -> None:
-    """Draw what each mix spends on documents and on words."""
-    total = by_probability(frame)["cost"]
-    asked = (frame["kind"] == DOCUMENT).groupby(frame["interleave"]).sum()
-    documents = asked / frame["split"].nunique()
-    ax.bar(total.index, documents, 0.07, color=_DOCUMENTS, label="documents")
-    ax.bar(total.index, total - documents, 0.07, documents, color=_WORDS, label="words")
-    ax.bar(chosen, total.get(chosen, 0), 0.07, fill=False, edgecolor=FOCUS, linewidth=2.5)
-    ax.set(title=f"Cost of {frame['query'].max()} questions", ylabel="cost")
-    _mix_axis(ax)
-
-
-def _mix_axis(ax: Axes) -> None:
-    ax.set(xlabel="share of questions about documents", xlim=(-0.06, 1.06))
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.legend(fontsize="small")
-
-
 def _check_result(result: Any) -> None:
     if not isinstance(result, pd.DataFrame) or not set(_COLUMNS) <= set(result):
         raise ValueError(
             f"result must be a DataFrame with the columns {', '.join(_COLUMNS)}, "
             "such as InterleaveExplorer().result."
         )
+
+
+BASELINE_RUN = "documents only"
+
+
+def by_probability(frame: pd.DataFrame, budget: float = np.inf) -> pd.DataFrame:
+    """Return where each probability's run stands when its queries or the budget are used up.
+
+    The columns are the mean accuracy, the half-width of its 95% interval, and the mean cost.
+    """
+    paid_for = frame[frame["cost"] <= budget + 1e-9]
+    ends = paid_for.groupby(["interleave", "split"])[["accuracy", "cost"]].last()
+    splits = ends.groupby("interleave")
+    half_width = splits["accuracy"].std().fillna(0) * splits.size().map(band_factor)
+    return splits.mean().assign(half_width=half_width)

@@ -10,9 +10,9 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from alviz._checks import Floats, Ints
-from alviz.partition import Problem
+from alviz.partition._problem import Problem
+from alviz.plots._solver_steps import Columns, partition_order
 from alviz.plots._style import FOCUS, RIVALS, plain
-from alviz.views import Columns, partition_order
 
 MAX_NAMED = 20  # with more points, their names would overprint each other
 _INCHES_FOR_AN_ENTRY = 0.22

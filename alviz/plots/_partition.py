@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 
 from alviz._checks import check_int
-from alviz.partition import Batch, RelaxationTrace, problem_of
+from alviz.partition._trace import Batch, RelaxationTrace, problem_of
 from alviz.plots._matrices import draw_batch_rows, draw_blocks, draw_matrix, strike_out
 from alviz.plots._run_panels import (
     draw_line_search,
@@ -11,8 +11,7 @@ from alviz.plots._run_panels import (
     draw_quality,
     draw_relaxed_objective,
 )
-from alviz.plots._style import axes_or_new
-from alviz.views import (
+from alviz.plots._solver_steps import (
     Columns,
     Run,
     batch_plane,
@@ -21,6 +20,7 @@ from alviz.views import (
     rounded_matrix,
     rows_at,
 )
+from alviz.plots._style import axes_or_new
 
 
 def plot_batch(batch: Batch, ax: Axes | None = None, *, iteration: int | None = None) -> Axes:

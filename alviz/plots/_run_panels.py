@@ -7,11 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from alviz._checks import Floats, Ints
-from alviz.partition import Batch, RelaxationTrace, problem_of
+from alviz.partition._trace import Batch, RelaxationTrace, problem_of
 from alviz.plots._matrices import MAX_NAMED, name_columns
 from alviz.plots._plane import scatter
-from alviz.plots._style import BASELINE, BEST, FOCUS, plain
-from alviz.views import (
+from alviz.plots._solver_steps import (
     Columns,
     Run,
     line_profile,
@@ -20,6 +19,7 @@ from alviz.views import (
     references,
     result_state,
 )
+from alviz.plots._style import BASELINE, BEST, FOCUS, plain
 
 
 def draw_pool(

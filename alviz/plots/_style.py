@@ -25,3 +25,9 @@ def plain(text: object) -> str:
     """Escape text so that matplotlib neither reads it as maths nor drops it from a legend."""
     escaped = str(text).replace("$", r"\$")
     return f" {escaped}" if escaped.startswith("_") else escaped
+
+
+def say(ax: Axes, text: str) -> None:
+    """Put a sentence in the place of a picture."""
+    ax.text(0.5, 0.5, text, ha="center", va="center", wrap=True)
+    ax.set_axis_off()

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from alviz._checks import Floats, Matrix, Seed, check_number
-from alviz.partition import check_kernel, cross_kernel, median_tau
+from alviz.partition._kernels import check_kernel, cross_kernel, median_tau
 from alviz.strategies._learner import probabilities
 from alviz.strategies._pool import Pool, Utility, sample
 from alviz.strategies._scoring import ScoringStrategy

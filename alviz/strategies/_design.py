@@ -7,7 +7,7 @@ from scipy import linalg
 
 from alviz._checks import Seed, check_number
 from alviz._limits import require_memory
-from alviz.partition import KernelChoice, check_kernel, covariance
+from alviz.partition._kernels import KernelChoice, check_kernel, covariance
 from alviz.strategies._base import Strategy
 from alviz.strategies._pool import Picks, Pool
 

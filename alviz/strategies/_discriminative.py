@@ -7,7 +7,7 @@ from scipy import linalg
 
 from alviz._checks import Seed, check_int, check_number
 from alviz._limits import require_memory
-from alviz.partition import dense
+from alviz.partition._kernels import dense
 from alviz.strategies._base import Strategy
 from alviz.strategies._fallback import fell_back
 from alviz.strategies._guessed_labels import GuessedLabels, ascend

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from alviz._checks import Floats, Matrix
-from alviz.partition import dense
+from alviz.partition._kernels import dense
 from alviz.strategies._gaussian_process import GaussianProcess
 from alviz.strategies._learner import fit_learner, last_step, probabilities
 from alviz.strategies._pool import Pool, Utility, sample, stacked

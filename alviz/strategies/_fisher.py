@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 
 from alviz._checks import Seed, check_number
 from alviz._limits import require_memory
-from alviz.partition import dense
+from alviz.partition._kernels import dense
 from alviz.strategies._base import Strategy
 from alviz.strategies._fallback import fell_back
 from alviz.strategies._learner import fit_learner, logistic

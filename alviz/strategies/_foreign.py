@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 
 from alviz._checks import Seed
 from alviz._labels import UNLABELED, encode
-from alviz.partition import dense
+from alviz.partition._kernels import dense
 from alviz.strategies._base import Strategy
 from alviz.strategies._fallback import fell_back
 from alviz.strategies._function import match_arguments

@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import get_tags
 
 from alviz._checks import Floats, Ints
-from alviz.partition import dense
+from alviz.partition._kernels import dense
 
 MAX_FRACTIONAL_CLASSES = 10  # half-star ratings are still classes
 MAX_SCATTERED_CLASSES = 50

@@ -6,7 +6,9 @@ import numpy as np
 
 from alviz._checks import Seed, check_number
 from alviz._steps import Steps
-from alviz.partition import KernelChoice, check_kernel, check_options, select_next
+from alviz.partition._kernels import KernelChoice, check_kernel
+from alviz.partition._select_next import select_next
+from alviz.partition._solve import check_options
 from alviz.strategies._base import Strategy
 from alviz.strategies._pool import Picks, Pool
 

@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
 from alviz._checks import Seed, check_number
-from alviz.partition import dense
+from alviz.partition._kernels import dense
 from alviz.strategies._base import Strategy
 from alviz.strategies._fallback import fell_back
 from alviz.strategies._pool import Picks, Pool

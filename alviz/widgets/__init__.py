@@ -3,5 +3,3 @@
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-# The widgets are public. The other names serve the site export.
-__all__ = [name for name in __all__ if name[0].isupper()]

@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from alviz.widgets import write_page
+from alviz.widgets.kit.page import write_page
 from tests.browser import lab
 from tests.browser.lab import enlarge, open_settings, part, settled
 from tests.kit.counter import Counter

@@ -2,7 +2,7 @@
 
 import pytest
 
-from alviz.widgets._kit.assets import module_source
+from alviz.widgets.kit.assets import module_source
 
 
 @pytest.fixture
@@ -11,7 +11,7 @@ def with_module(browser):
     page = browser.new_page()
     load = "(source) => import(URL.createObjectURL(new Blob([source], {type: 'text/javascript'})))"
     yield lambda name, call: page.evaluate(
-        f"(source) => ({load})(source).then({call})", module_source(f"_kit/browser/{name}")
+        f"(source) => ({load})(source).then({call})", module_source(f"kit/browser/{name}")
     )
     page.close()
 

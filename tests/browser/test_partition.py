@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import alviz
-from alviz.widgets._kit.page import write_page
+from alviz.widgets.kit.page import write_page
 from tests.browser.lab import enlarge, number, open_settings, part, point_at, settled
 
 X = alviz.load_table("moons", n_samples=12).X

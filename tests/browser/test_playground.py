@@ -6,8 +6,8 @@ import numpy as np
 from playwright.sync_api import expect
 
 import alviz
-from alviz.widgets._batch_playground import widget as _playground
-from alviz.widgets._kit.assets import module_source
+from alviz.widgets.batch_playground import widget as _playground
+from alviz.widgets.kit.assets import module_source
 from tests.browser.lab import open_settings, part, settled
 
 
@@ -136,7 +136,7 @@ def test_a_saved_page_scores_as_python_does_and_finds_the_same_optimum(saved_pag
             return [...board.remainingVariance([3, 5], [0, 4], [-2, 2], 2)];
         }""",
         [
-            module_source("_batch_playground/score"),
+            module_source("batch_playground/score"),
             source._game.board.points.tolist(),
             source._game.board.is_labeled.tolist(),
             source._game.board.tau,

@@ -9,10 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 from alviz import QueryPlayground
-from alviz.views._query_playground.loop import IN_THE_BROWSER
-from alviz.widgets import write_page
-from alviz.widgets._kit import assets
-from alviz.widgets._kit.scene import encode
+from alviz.widgets.kit import assets
+from alviz.widgets.kit.page import write_page
+from alviz.widgets.kit.scene import encode
+from alviz.widgets.query_playground.loop import IN_THE_BROWSER
 from tests.browser.lab import open_settings, part, point_at, settled
 
 WORK_OUT = """async ([source, scene, cases]) => {
@@ -53,7 +53,7 @@ def test_the_page_works_out_what_python_does(browser, data, noise):
     scene = encode(widget._shown, lambda content: base64.b64encode(content).decode())
     page = browser.new_page()
     found = page.evaluate(
-        WORK_OUT, [assets.module_source("_query_playground/picture"), scene, cases]
+        WORK_OUT, [assets.module_source("query_playground/picture"), scene, cases]
     )
     page.close()
     for settings, picture in zip(cases, map(json.loads, found), strict=True):

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import alviz
-from alviz.widgets._kit.page import write_page
+from alviz.widgets.kit.page import write_page
 from tests.browser.answering import HOSTILE, downloaded, expect_standing, press, volunteer
 from tests.browser.lab import enlarge, part, settled
 

@@ -14,8 +14,11 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 
 from alviz import Corpus, load_corpus
-from alviz.datasets import _text, make_vectorizer, new_vectorizer, snippet
+from alviz.datasets import _text
+from alviz.datasets._corpus import new_vectorizer
 from alviz.datasets._named.classroom import suits_a_classroom
+from alviz.datasets._snippet import snippet
+from alviz.datasets._text import make_vectorizer
 from alviz.datasets._words import locate_words, split_words
 
 TEXTS = ["The plot is not good", "good good good good fun", "dull plot", "a dull, dull film"]

@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import StandardScaler
 
 from alviz import Corpus, load_corpus, load_table
-from alviz.datasets import FittedFeatures, corpus_words
+from alviz.datasets._fitting import FittedFeatures, corpus_words
 
 TEXTS = ["the cat sat", "the cat ran ran", "dogs ran", "zebras sat", "cat and dogs", "the end"]
 TRAIN, ROWS = [4, 0, 2, 1], [5, 3, 3, 0]

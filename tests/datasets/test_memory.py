@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from alviz.datasets import Corpus, FittedFeatures, _text
+from alviz.datasets import Corpus, _text
+from alviz.datasets._fitting import FittedFeatures
 
 CAPPED = """
 import resource, sys

@@ -7,7 +7,8 @@ import pytest
 
 from alviz import Corpus, load_corpus, load_table
 from alviz._export import to_csv
-from alviz.datasets import load_data, row_contents, sheet_of
+from alviz.datasets._contents import row_contents, sheet_of
+from alviz.datasets._load_data import load_data
 
 SHEET = """Stock
 

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from alviz import load_table
-from alviz.datasets import FittedFeatures
+from alviz.datasets._fitting import FittedFeatures
 from alviz.datasets._named.catalogue import BUNDLED_TABLES, TOY_TABLES, is_available
 
 

@@ -6,8 +6,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.feature_extraction.text import CountVectorizer
 
 from alviz import Corpus, simulate_dual
-from alviz.dual import MODEL_NAMES, Loop, Oracle, Policy, Simulation, Split, make_model
+from alviz.dual import Oracle
+from alviz.dual._asking.loop import Loop
+from alviz.dual._asking.policy import Policy
 from alviz.dual._asking.turns import next_class
+from alviz.dual._catalogue import MODEL_NAMES, make_model
+from alviz.dual._simulation.simulate import Simulation
+from alviz.dual._split import Split
 
 
 @pytest.mark.parametrize("model", ["grads", "probit"])

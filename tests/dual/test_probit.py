@@ -11,9 +11,14 @@ from scipy import integrate, linalg, stats
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from alviz import simulate_dual
-from alviz.dual import Loop, Policy, ProbitGRADS, Simulation, Split, Training
+from alviz.dual import ProbitGRADS
 from alviz.dual._asking.auto import worths
+from alviz.dual._asking.loop import Loop
+from alviz.dual._asking.policy import Policy
 from alviz.dual._fast import posterior as posterior_module
+from alviz.dual._simulation.simulate import Simulation
+from alviz.dual._split import Split
+from alviz.dual._training import Training
 from alviz.papers import sindhwani2009 as paper
 
 N, D = 30, 14

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import alviz
 from alviz import GRADS, Corpus, simulate_dual
-from alviz.datasets import new_vectorizer
+from alviz.datasets._corpus import new_vectorizer
 from alviz.dual import Oracle
 from alviz.dual._simulation.oracle import known_words, replies
 from alviz.dual._simulation.simulate import Simulation

@@ -1,9 +1,9 @@
 // The smallest widget that uses every part of the kit.
 
-import { defineWidget, suggest } from "../../alviz/widgets/_kit/browser/app.js";
-import { seed, select, slider } from "../../alviz/widgets/_kit/browser/controls.js";
-import { el, fill } from "../../alviz/widgets/_kit/browser/dom.js";
-import { transport } from "../../alviz/widgets/_kit/browser/transport.js";
+import { defineWidget, suggest } from "../../alviz/widgets/kit/browser/app.js";
+import { seed, select, slider } from "../../alviz/widgets/kit/browser/controls.js";
+import { el, fill } from "../../alviz/widgets/kit/browser/dom.js";
+import { transport } from "../../alviz/widgets/kit/browser/transport.js";
 
 export default defineWidget("counter", "Powers", (app) => {
   slider(app, "count", "count", [2, 3, 4, 5]);

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from alviz.widgets._kit.base import Widget
-from alviz.widgets._kit.results import result
-from alviz.widgets._kit.settings import choice, whole
+from alviz.widgets.kit.base import Widget
+from alviz.widgets.kit.results import result
+from alviz.widgets.kit.settings import choice, whole
 
 
 class Counter(Widget):

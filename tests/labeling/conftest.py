@@ -2,7 +2,11 @@ import os
 
 import pytest
 
-from tests.dual.conftest import answer, pets, topic_corpus  # noqa: F401
+from tests.dual.conftest import (
+    answer,  # noqa: F401
+    pets,  # noqa: F401
+    topic_corpus,  # noqa: F401
+)
 
 
 @pytest.fixture

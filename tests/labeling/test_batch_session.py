@@ -19,8 +19,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 import alviz
-from alviz.labeling import BatchSession, engine_of
-from alviz.strategies import Find, logistic
+from alviz.labeling import BatchSession
+from alviz.labeling._session import engine_of
+from alviz.strategies import Find
+from alviz.strategies._learner import logistic
 from tests.labeling.tickets import CLASSES, answer_rows, sheet, true_label
 
 TABLE = alviz.load_table(np.arange(16.0).reshape(8, 2))

@@ -3,7 +3,9 @@ import pytest
 
 import alviz
 from alviz._labels import ClassesNeededError
-from alviz.labeling import BatchSession, ClassInUseError, LabelingSession, engine_of
+from alviz.labeling import BatchSession, LabelingSession
+from alviz.labeling._classes import ClassInUseError
+from alviz.labeling._session import engine_of
 from tests.labeling.tickets import CLASSES, KINDS, engine_type, loaded, opened, sheet
 
 pytestmark = pytest.mark.parametrize("kind", KINDS)

@@ -4,8 +4,10 @@ import pytest
 
 import alviz
 from alviz._export import to_csv
-from alviz.datasets import load_data
-from alviz.labeling import BatchSession, OtherDataError, RowEngine
+from alviz.datasets._load_data import load_data
+from alviz.labeling import BatchSession
+from alviz.labeling._rows.engine import RowEngine
+from alviz.labeling._storage.journal import OtherDataError
 from tests.labeling.tickets import (
     CLASSES,
     KINDS,

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from alviz.labeling import fingerprint
+from alviz.labeling._storage.fingerprint import fingerprint
 from alviz.labeling._storage.journal import Journal, JournalError, peek
 
 HEADER = {"format": "alviz-journal", "version": 2, "kind": "example", "settings": {"p": 5}}

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from alviz import Corpus, LabelingSession, simulate_dual
 from alviz.dual import Query
-from alviz.labeling import engine_of
+from alviz.labeling._session import engine_of
 
 CLASSES = ["dog", "cat"]
 

@@ -9,8 +9,11 @@ import filelock
 import pytest
 
 from alviz import Corpus
-from alviz.labeling import JournalError, OtherDataError, RowEngine, Shelf, WordEngine
+from alviz.labeling._rows.engine import RowEngine
+from alviz.labeling._shelf import Shelf
 from alviz.labeling._storage import owner
+from alviz.labeling._storage.journal import JournalError, OtherDataError
+from alviz.labeling._words.engine import WordEngine
 from tests.labeling.test_formats import FOLDER, TICKETS
 from tests.labeling.tickets import CLASSES, loaded, sheet
 

@@ -5,7 +5,8 @@ import itertools
 import pandas as pd
 
 from alviz import load_corpus, load_table
-from alviz.labeling import RowEngine, WordEngine
+from alviz.labeling._rows.engine import RowEngine
+from alviz.labeling._words.engine import WordEngine
 
 CLASSES = ["billing", "bug"]
 KINDS = ["words", "texts", "table"]

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from alviz import load_table, select_batch
 from alviz.papers import guo2010
-from alviz.partition import covariance
+from alviz.partition._kernels import covariance
 from alviz.partition._problem import Problem
 from alviz.partition._rounding import complete_permutation, round_greedily, round_optimally
 from alviz.partition._solvers.convex import linear_programme_vertex

@@ -8,7 +8,8 @@ from alviz.partition import _select_next
 from alviz.partition._fast import next_round as _update
 from alviz.partition._fast.next_round import Rounds
 from alviz.partition._problem import Problem
-from alviz.strategies import Matrix, choose
+from alviz.strategies import Matrix
+from alviz.strategies._base import choose
 
 
 @pytest.fixture

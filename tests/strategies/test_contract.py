@@ -15,7 +15,8 @@ from sklearn.base import clone
 
 from alviz import strategies
 from alviz.experiments._fingerprint import describe
-from alviz.strategies import Committee, Find, GaussianProcess, Matrix, MatrixMargin, as_strategy
+from alviz.strategies import Committee, Find, Matrix, MatrixMargin, as_strategy
+from alviz.strategies._gaussian_process import GaussianProcess
 from alviz.strategies._resolve import NAMED
 
 

@@ -13,7 +13,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from alviz._steps import finish
-from alviz.strategies import Find, Uncertainty, as_strategy, check_fits, choose, refuse_continuous
+from alviz.strategies import Find, Uncertainty, as_strategy
+from alviz.strategies._base import choose
+from alviz.strategies._learner import check_fits, refuse_continuous
 
 X = np.random.default_rng(0).normal(size=(60, 3))
 TRUTH = np.array(["a", "b", "c"] * 20, dtype=object)

@@ -15,20 +15,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from alviz import select_batch
-from alviz.strategies import (
-    BALD,
-    Density,
-    ExpectedError,
-    Find,
-    GaussianProcess,
-    Matrix,
-    Uncertainty,
-    as_strategy,
-    choose,
-    reads_labels,
-    utility_map,
-)
+from alviz.strategies import BALD, Density, ExpectedError, Find, Matrix, Uncertainty, as_strategy
+from alviz.strategies._base import choose, reads_labels
+from alviz.strategies._gaussian_process import GaussianProcess
 from alviz.strategies._skactiveml_learner import as_classifier
+from alviz.strategies._utility_map import utility_map
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(24, 2))

@@ -9,7 +9,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 import alviz
-from alviz.widgets._kit.results import Result
+from alviz.widgets.kit.results import Result
 from tests.kit.counter import Counter
 from tests.widget_cases import NAMES, quick
 

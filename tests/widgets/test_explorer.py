@@ -7,8 +7,11 @@ import pytest
 
 import alviz
 from alviz import InterleaveExplorer
-from alviz.dual import Oracle, Simulation, Split
-from alviz.views import _recording, _splits
+from alviz.dual import Oracle
+from alviz.dual._simulation.simulate import Simulation
+from alviz.dual._split import Split
+from alviz.widgets.interleave_explorer import recording
+from alviz.widgets.word_kit import splits
 
 
 @pytest.fixture(scope="module")
@@ -85,12 +88,12 @@ def test_a_damaged_cache_is_computed_again(corpus, splits_made, damage):
 
 def test_no_changed_byte_of_a_cache_file_raises_or_changes_a_number(tmp_path):
     file, run = tmp_path / "runs.npz", np.linspace(0, 1, 9)
-    _splits._store(file, {"run": run})
+    splits._store(file, {"run": run})
     whole = file.read_bytes()
-    assert list(_splits._load(file)) == ["run"]
+    assert list(splits._load(file)) == ["run"]
     for place, byte in enumerate(whole):
         file.write_bytes(whole[:place] + bytes([byte ^ 0x55]) + whole[place + 1 :])
-        np.testing.assert_array_equal(_splits._load(file).get("run", run), run)
+        np.testing.assert_array_equal(splits._load(file).get("run", run), run)
 
 
 def stop_in_the_second_split(explorer):
@@ -99,7 +102,7 @@ def stop_in_the_second_split(explorer):
 
 
 def cancel_a_change(explorer, ask, monkeypatch):
-    monkeypatch.setattr("alviz.widgets._kit.work._SLICE_SECONDS", 0)
+    monkeypatch.setattr("alviz.widgets.kit.work._SLICE_SECONDS", 0)
     explorer.set_state({"data": "reviews", "p": 2})
     ask(explorer, "cancel")
 
@@ -150,7 +153,7 @@ def no_texts(monkeypatch):
     def refuse(source):
         raise OSError(f"{source} would be loaded")
 
-    monkeypatch.setattr("alviz.widgets._kit.corpus.load_corpus", refuse)
+    monkeypatch.setattr("alviz.widgets.kit.corpus.load_corpus", refuse)
 
 
 def test_movies_opens_whole_without_its_texts_and_shows_figure_3(no_texts):
@@ -197,7 +200,7 @@ def test_a_setting_outside_the_recording_needs_the_texts(no_texts, setting):
     ],
 )
 def test_the_recording_is_what_the_code_computes(name, seed, n_queries):
-    """If this fails after a change of the method, run `python -m alviz.views._recording`."""
+    """If this fails after a change of the method, run `make recording`."""
     explorer = InterleaveExplorer(
         name, random_state=seed, n_splits=1, n_queries=n_queries, auto=True
     )
@@ -224,8 +227,8 @@ def test_on_movies_interleaving_beats_words_alone_and_documents_alone():
 
 
 def test_the_recording_is_small_and_holds_no_text():
-    assert _recording.FILE.stat().st_size < 200_000
-    with np.load(_recording.FILE) as file:
+    assert recording.FILE.stat().st_size < 200_000
+    with np.load(recording.FILE) as file:
         assert [name for name in file if file[name].dtype.kind not in "bi"] == ["runs"]
 
 

@@ -36,7 +36,7 @@ def test_after_a_refused_change_the_pictures_own_work_goes_on_where_it_stopped()
 
 
 def test_after_a_cancelled_change_too(ask, monkeypatch):
-    monkeypatch.setattr("alviz.widgets._kit.work._SLICE_SECONDS", -1)  # one step a slice
+    monkeypatch.setattr("alviz.widgets.kit.work._SLICE_SECONDS", -1)  # one step a slice
     counter = Counter(count=4)
     counter.set_state({"power": 2})
     ask(counter, "cancel")

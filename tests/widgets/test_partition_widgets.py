@@ -193,7 +193,7 @@ def test_a_view_that_cannot_follow_keeps_nothing_of_the_earlier_data():
 def test_a_follower_waits_for_its_steppers_unfinished_run(monkeypatch):
     stepper = OptimizerStepper()
     view = RoundingView(stepper)
-    monkeypatch.setattr("alviz.widgets._kit.work._SLICE_SECONDS", 0)
+    monkeypatch.setattr("alviz.widgets.kit.work._SLICE_SECONDS", 0)
     stepper.set_state({"batch_size": 2})
     assert view._shown["b"] == 4
     assert len(view.indices) == 2
@@ -217,7 +217,7 @@ def test_the_animation_shows_each_phase_as_the_figure_does(tmp_path, monkeypatch
     def note_titles(path, figures, seconds):
         titles.extend(figure.axes[0].get_title() for figure in itertools.islice(figures, 5))
 
-    monkeypatch.setattr("alviz.plots.save_gif", note_titles)
+    monkeypatch.setattr("alviz.widgets.optimizer_stepper.figure.save_gif", note_titles)
     stepper.save_animation(tmp_path / "run.gif")
     words = ["start", "gradient", "vertex", "how far", "M after"]
     assert all(word in title for word, title in zip(words, titles, strict=True))

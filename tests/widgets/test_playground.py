@@ -14,7 +14,7 @@ from sklearn.gaussian_process.kernels import RBF
 
 import alviz
 from alviz import BatchPlayground
-from alviz.widgets._batch_playground import widget as _playground
+from alviz.widgets.batch_playground import widget as _playground
 
 
 def information(X, chosen, tau, noise=0.01):

@@ -7,8 +7,9 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 
 from alviz import QueryPlayground
-from alviz.strategies import GaussianProcess, as_strategy
-from alviz.views._query_playground.threshold import Threshold
+from alviz.strategies import as_strategy
+from alviz.strategies._gaussian_process import GaussianProcess
+from alviz.widgets.query_playground.threshold import Threshold
 
 
 def pool_of(widget):

@@ -3,7 +3,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import alviz
-from alviz.dual import Oracle, Simulation
+from alviz.dual import Oracle
+from alviz.dual._simulation.simulate import Simulation
 from tests.corpora import two_topics
 
 
@@ -54,7 +55,7 @@ def test_the_race_stops_when_the_words_run_out_and_reopens_from_the_cache(corpus
     first = alviz.WordRace(corpus, n_splits=1).to_frame()
     assert first["query"].max() == 80 - 6
     assert not first["word"].dropna().str.contains(" ").any()
-    monkeypatch.setattr("alviz.views._word_race.Simulation", None)
+    monkeypatch.setattr("alviz.widgets.word_race.model.Simulation", None)
     assert alviz.WordRace(corpus, n_splits=1).to_frame().equals(first)
 
 

@@ -13,25 +13,28 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from alviz._checks import Floats, Ints
-from alviz.datasets import PAPER_TABLES, load_corpus, new_vectorizer
+from alviz.datasets._corpus import new_vectorizer
+from alviz.datasets._load_corpus import load_corpus
+from alviz.datasets._named.catalogue import PAPER_TABLES
 from alviz.experiments._compare import run_comparison
 from alviz.experiments._data import LabeledData, labeled_data, with_labels
 from alviz.experiments._guo.report import MATRICES, report
 from alviz.experiments._rounds import Protocol
 from alviz.experiments._runner import derive_seed, run_tasks
 from alviz.experiments._splits import Splitter
-from alviz.partition import Problem, covariance, gain_share, select_batch
-from alviz.strategies import (
-    Design,
-    Discriminative,
-    Fisher,
-    Matrix,
-    Random,
-    Shortlist,
-    Strategy,
-    SvmD,
-    logistic,
-)
+from alviz.partition._gain_share import gain_share
+from alviz.partition._kernels import covariance
+from alviz.partition._problem import Problem
+from alviz.partition._select import select_batch
+from alviz.strategies._base import Strategy
+from alviz.strategies._design import Design
+from alviz.strategies._discriminative import Discriminative
+from alviz.strategies._fisher import Fisher
+from alviz.strategies._learner import logistic
+from alviz.strategies._matrix import Matrix
+from alviz.strategies._random import Random
+from alviz.strategies._shortlist import Shortlist
+from alviz.strategies._svmd import SvmD
 
 CORPORA = {"Autos": "autos-motorcycles", "Hardware": "ibm-mac", "Sport": "baseball-hockey"}
 N_WORDS = 400

@@ -10,18 +10,14 @@ from sklearn.metrics import f1_score
 
 from alviz._checks import Ints, Matrix
 from alviz._labels import UNLABELED
-from alviz.datasets import Corpus
-from alviz.dual import (
-    GEFL,
-    GRADS,
-    Oracle,
-    Simulation,
-    Split,
-    Stream,
-    Training,
-    fit_nodes,
-    known_words,
-)
+from alviz.datasets._corpus import Corpus
+from alviz.dual._estimator import fit_nodes
+from alviz.dual._grads import GRADS
+from alviz.dual._rivals.gefl import GEFL
+from alviz.dual._simulation.oracle import Oracle, known_words
+from alviz.dual._simulation.simulate import Simulation
+from alviz.dual._split import Split, Stream
+from alviz.dual._training import Training
 from alviz.experiments._runner import derive_seed
 
 N_CANDIDATES = 50

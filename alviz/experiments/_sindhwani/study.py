@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from alviz.datasets import Corpus, load_corpus
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._load_corpus import load_corpus
 from alviz.experiments._fingerprint import checksum, describe
 from alviz.experiments._runner import run_tasks
 from alviz.experiments._sindhwani.report import report

@@ -8,9 +8,10 @@ from sklearn.pipeline import Pipeline
 
 from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED, encode
-from alviz.datasets import Corpus, Table
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._table import Table
 from alviz.labeling._rows.rows import Rows, split_pipeline
-from alviz.strategies import CannotFit, as_targets, check_fits, fit_learner, probabilities
+from alviz.strategies._learner import CannotFit, as_targets, check_fits, fit_learner, probabilities
 
 _N_KEPT = 3  # fits: the latest, the one that chose the batch, and one from the history
 

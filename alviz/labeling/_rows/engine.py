@@ -10,15 +10,17 @@ from sklearn.pipeline import Pipeline
 
 from alviz._checks import Bools, Ints, check_int
 from alviz._labels import UNLABELED
-from alviz.datasets import Corpus, Table
-from alviz.dual import as_seed, choose_test_rows
-from alviz.labeling._answers import Query
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._table import Table
+from alviz.dual._asking.answers import Query
+from alviz.dual._split import as_seed, choose_test_rows
 from alviz.labeling._classes import probability_columns
 from alviz.labeling._engine import Engine
 from alviz.labeling._rows.classifier import Classifier, Labels
 from alviz.labeling._rows.rows import Rows
 from alviz.labeling._storage.journal import Record
-from alviz.strategies import Strategy, as_strategy, check_strategy, reads_labels, title_of
+from alviz.strategies._base import Strategy, check_strategy, reads_labels, title_of
+from alviz.strategies._resolve import as_strategy
 
 SAMPLE = 1000  # rows on which the model's changes are measured
 

@@ -16,16 +16,15 @@ from sklearn.pipeline import Pipeline
 
 from alviz._checks import Bools, Ints, Matrix, check_matrix
 from alviz._steps import finish
-from alviz.datasets import (
-    Corpus,
-    FittedFeatures,
-    Table,
-    in_order_of,
-    row_contents,
-    sheet_of,
-    unique_title,
-)
-from alviz.strategies import Choice, Strategy, as_strategy, choose, copy_groups, logistic
+from alviz.datasets._contents import in_order_of, row_contents, sheet_of
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._fitting import FittedFeatures
+from alviz.datasets._reading.layout import unique_title
+from alviz.datasets._table import Table
+from alviz.strategies._base import Choice, Strategy, choose
+from alviz.strategies._learner import logistic
+from alviz.strategies._pool import copy_groups
+from alviz.strategies._resolve import as_strategy
 
 MAX_WORDS = 5000
 

@@ -8,8 +8,8 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from alviz._checks import Seed
-from alviz.datasets import load_data
-from alviz.labeling._answers import Query
+from alviz.datasets._load_data import load_data
+from alviz.dual._asking.answers import Query
 from alviz.labeling._rows.engine import RowEngine
 from alviz.labeling._session import Session
 

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from alviz.datasets import Corpus, Table, row_contents, sheet_of
+from alviz.datasets._contents import row_contents, sheet_of
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._table import Table
 from alviz.labeling._storage.journal import Record
 
 _MIN_SHARED = 0.2  # of the smaller set's different rows, for two sets to be the same data

@@ -3,7 +3,9 @@
 from functools import cached_property
 from pathlib import Path
 
-from alviz.datasets import Corpus, Table, feature_values
+from alviz.datasets._contents import feature_values
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._table import Table
 from alviz.labeling._storage.fingerprint import fingerprint
 from alviz.labeling._storage.journal import FORMAT, VERSION, OtherDataError, Record
 from alviz.labeling._storage.roster import Match, Roster

@@ -10,24 +10,16 @@ from sklearn.pipeline import Pipeline
 
 from alviz._checks import Ints
 from alviz._labels import UNLABELED
-from alviz.datasets import Corpus
-from alviz.dual import (
-    DOCUMENT,
-    MODEL_NAMES,
-    SESSION_DEFAULTS,
-    WORD,
-    DualRun,
-    Loop,
-    Oracle,
-    Policy,
-    Split,
-    accuracy,
-    best_class,
-    record_run,
-    restore_model,
-    starting_words,
-)
-from alviz.labeling._answers import Query
+from alviz.datasets._corpus import Corpus
+from alviz.dual._asking.answers import Query
+from alviz.dual._asking.defaults import SESSION_DEFAULTS
+from alviz.dual._asking.loop import Loop, accuracy
+from alviz.dual._asking.policy import DOCUMENT, WORD, Policy
+from alviz.dual._catalogue import MODEL_NAMES, restore_model
+from alviz.dual._run import DualRun, record_run
+from alviz.dual._simulation.oracle import Oracle, starting_words
+from alviz.dual._split import Split
+from alviz.dual._training import best_class
 from alviz.labeling._classes import class_of, true_codes
 from alviz.labeling._engine import Engine
 from alviz.labeling._log import Entry

@@ -10,9 +10,13 @@ from scipy import sparse
 
 from alviz._checks import Floats
 from alviz._labels import UNLABELED
-from alviz.datasets import Corpus, sheet_of, unique_title
-from alviz.dual import WORD, Loop, best_class, margin
-from alviz.labeling._answers import Answer
+from alviz.datasets._contents import sheet_of
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._reading.layout import unique_title
+from alviz.dual._asking.answers import Answer
+from alviz.dual._asking.loop import Loop
+from alviz.dual._asking.policy import WORD
+from alviz.dual._training import best_class, margin
 from alviz.labeling._classes import probability_columns
 
 

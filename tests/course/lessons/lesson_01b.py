@@ -1,4 +1,4 @@
-"""The means over 20 draws of the data are tested in tests/views/test_presets.py."""
+"""The means over 20 draws of the data are tested in tests/widgets/test_presets.py."""
 
 import runpy
 from pathlib import Path

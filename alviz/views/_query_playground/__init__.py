@@ -1,1 +1,0 @@
-"""What QueryPlayground shows: small tasks in the plane, and the loop of buying labels on them."""

@@ -1,0 +1,212 @@
+"""`BatchLabeler`: a strategy proposes rows, texts or pictures, and a person labels them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._load_data import load_data
+from alviz.datasets._named import catalogue
+from alviz.datasets._table import Table
+from alviz.dual._asking.answers import Query
+from alviz.labeling._rows.engine import RowEngine
+from alviz.plots._projection import Projection, project
+from alviz.strategies._base import title_of
+from alviz.strategies._resolve import NAMED, as_strategy
+from alviz.widgets.batch_labeler import cards, scene
+from alviz.widgets.kit.results import result
+from alviz.widgets.kit.scene import Scene
+from alviz.widgets.kit.settings import Setting, whole
+from alviz.widgets.kit.work import Job
+from alviz.widgets.labeling_kit.base import SHARED_PANELS, Card, LabelingWidget
+from alviz.widgets.labeling_kit.scene import row_name
+
+
+class _StrategySetting(Setting[Any]):
+    """Holds a name. Any other strategy is held by the widget under a new name."""
+
+    def __init__(self) -> None:
+        choices = {name: name for name in NAMED}
+        super().__init__("matrix-margin", lambda value, _: value, choices=choices)
+
+    def validate(self, obj: Any, value: Any) -> str:
+        """Return the name to store."""
+        if isinstance(value, str) and (value in NAMED or value in obj._strategies):
+            return value
+        name = f"your {title_of(as_strategy(value))}"
+        while name in obj._strategies:  # a function that was edited must count as a change
+            name += "′"
+        obj._strategies[name] = value
+        return name
+
+
+class BatchLabeler(LabelingWidget):
+    """Label the rows, texts or pictures that a strategy proposes, a batch at a time.
+
+    All but display, learner and features are also attributes that can be set later. A setting
+    that is not given is taken from the journal, if one is resumed.
+
+    Parameters
+    ----------
+    data : name, path, DataFrame, array, list of texts, Table or Corpus, default "digits"
+        Labels that some rows have count as given. If every row has one, they are hidden and only
+        measure you. To name columns, pass the result of `load_table` or `load_corpus`.
+    classes : list, optional
+        In the order of their keys. Needed unless your data's labels show them all.
+    strategy : name, Strategy or function, default "matrix-margin"
+        Anything that `alviz.strategies.as_strategy` takes.
+    batch_size : int, default 10
+        Changing this or the strategy replaces the rest of the present batch.
+    budget : int, optional
+        Finish after so many labels. Skipped rows and the data's own labels do not count.
+    display : callable, optional
+        Takes a text, or a table's row as a Series whose ``name`` is its entry in your index.
+        Returns text, a dict, an image array, a PIL image, a matplotlib figure, PNG bytes or the
+        Path of an image.
+    learner : scikit-learn classifier, optional
+        By default logistic regression, with the classes weighted equally.
+    features : array-like of shape (n_rows, n_features), optional
+        Your own embeddings. The strategy and the learner use them unscaled, while the card and
+        the downloads show the data.
+    journal : path or bool, default True
+        Where each answer is saved before it counts. True is a file in the folder alviz-labels,
+        which the same notebook resumes. With False the answers last as long as the widget.
+    random_state : int, default 0
+    panels, controls, reveal, show_controls, presentation
+        The panels are "question", "map", "curve", "answers", "classes" and "find". The controls
+        are "strategy", "batch_size", "budget" and "data". Until it is revealed, no accuracy, true
+        label or guess of the model's shows on the card, the curve or the lists.
+    """
+
+    _module = "batch_labeler/view"
+    _figure_size = (12, 6)
+    _offered = ("digits", *(name for name in catalogue.TABLES if name != "digits"), "reviews")
+    _panels = {"question": "The question", "map": "The pool", "curve": "Progress", **SHARED_PANELS}
+    _covered = ("curve",)
+    _controls = ("strategy", "batch_size", "budget", "data")
+    _main_controls = ("strategy",)
+
+    _engine_type = RowEngine
+    _fixed_at_opening = ()
+    _changeable = ("strategy", "batch_size", "budget", "random_state")
+
+    strategy = _StrategySetting()
+    batch_size = whole(10, low=1)
+    budget = whole(None, low=1)
+    random_state = whole(0)
+
+    _engine: RowEngine
+    _projection: Projection
+    _drawn: tuple[int, Scene] | None = None  # a row and its card, since display may be slow
+
+    def __init__(
+        self,
+        data: Any = None,
+        *,
+        display: Callable[[Any], Any] | None = None,
+        learner: Any = None,
+        features: Any = None,
+        **settings: Any,
+    ) -> None:
+        if display is not None and not callable(display):
+            raise ValueError(f"display must be a function of one row or text, not {display!r}.")
+        self._display, self._learner, self._features = display, learner, features
+        self._features_are_for = ""  # the name of that data
+        self._strategies: dict[str, Any] = {}
+        if "strategy" in settings:  # once, as traitlets validates a constructor's values twice
+            settings["strategy"] = type(self).strategy.validate(self, settings["strategy"])
+        super().__init__(data, **settings)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings as plain values. Pass your own data, strategy and the like again."""
+        is_own = self.strategy in self._strategies
+        return {k: v for k, v in super().settings.items() if not (k == "strategy" and is_own)}
+
+    @result
+    def indices(self) -> list[int]:
+        """The positions of the rows that are still to be labelled in this batch."""
+        return list(self.wait()._engine.waiting)
+
+    def _frame(self) -> pd.DataFrame:
+        return scene.progress_frame(self._engine)
+
+    def _default_panels(self) -> Sequence[str]:
+        return list(self._shown["panels"])
+
+    def _release(self) -> None:
+        super()._release()
+        self._features = None
+
+    def _load(self, source: Any, **options: Any) -> Table | Corpus:
+        if isinstance(source, tuple) and len(source) == 2 and not isinstance(source[0], str):
+            source, options["label"] = source
+        if isinstance(source, str) and source == "digits":
+            options["scale"] = False  # pixels share a unit, and scaling would blow up the rare ones
+        return load_data(source, **options)[0]
+
+    def _argument(self, name: str) -> Any:
+        value = getattr(self, name)
+        return self._strategies.get(value, value) if name == "strategy" else value
+
+    def _extras(self) -> dict[str, Any]:
+        # The embeddings belong to the data that they came with, and to none chosen later.
+        self._features_are_for = self._features_are_for or self.data
+        is_theirs = self.data == self._features_are_for
+        return {"learner": self._learner, "features": self._features if is_theirs else None}
+
+    def _settings_in_force(self) -> dict[str, Any]:
+        stored, strategy = self._engine.settings, self._engine.strategy_name
+        values = {name: stored[name] for name in ("batch_size", "budget")}
+        named = {"strategy": strategy} if strategy in NAMED else {}
+        return values | named | {"random_state": stored["seed"]}
+
+    def _after_opening(self) -> None:
+        super()._after_opening()
+        data = self._engine.data
+        has_own_features = self._extras()["features"] is not None
+        names = data.feature_names if isinstance(data, Table) and not has_own_features else None
+        X = self._engine.rows.X[self._engine.sample]
+        self._projection, self._drawn = project(X, names), None
+
+    def _compute(self) -> Job:
+        changes, engine = self._open_if_needed(), self._engine
+        if changes.keys() == {"budget"}:
+            engine.configure(**changes)
+        elif changes:  # they are recorded only once the strategy has worked with them
+            yield from self._choose_batch(**changes)
+        self._mark_applied()
+        if engine.needs_batch:
+            # However slow or faulty the strategy, the answers are acknowledged and within reach.
+            if self._shown or engine.answers:
+                self._present()
+            yield from self._choose_batch()
+        yield from self._catch_up(" ".join(engine.warnings))
+
+    def _choose_batch(self, **changes: Any) -> Job:
+        for share in self._engine.choose(**changes):
+            yield share, "Choosing the next batch"
+
+    def _next_query(self) -> Query | None:
+        return self._engine.current
+
+    def _describe_card(self, card: Card) -> Scene:
+        engine, row = self._engine, card.query.row
+        assert row is not None
+        if self._drawn is None or self._drawn[0] != row:
+            self._drawn = row, cards.card(engine.data, row, self._display)
+        is_asked = card.past is None and not card.is_chosen
+        return self._drawn[1] | {
+            "kind": "test" if card.query.held_out else "row",
+            "row": row,
+            "name": row_name(engine.data, row),
+            "reason": engine.reason(row) if is_asked else "",
+            "likeliest": [(engine.classes.index(c), share) for c, share in engine.likeliest(row)],
+        }
+
+    def _describe(self) -> Scene:
+        row = self._card.query.row if self._card else None
+        return scene.describe(self._engine, self._projection, row, self.budget) | {
+            "strategies": [*self._strategies, *NAMED]
+        }

@@ -1,0 +1,144 @@
+"""`ClassResults`: a whole class plays the oracle, and sees what its answers taught."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from alviz.datasets._load_corpus import load_corpus
+from alviz.widgets.class_results.game import game_in, simulated_game
+from alviz.widgets.class_results.model import Results, add_up
+from alviz.widgets.kit.base import Widget
+from alviz.widgets.kit.results import result
+from alviz.widgets.kit.settings import Setting, whole
+from alviz.widgets.kit.work import Job
+
+if TYPE_CHECKING:
+    from matplotlib.figure import SubFigure
+
+_N_FILES_IN_THE_NOTE = 3
+
+
+def _check_text(value: Any, name: str) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError(f"{name} must be a string, not {value!r}.")
+    return os.fsdecode(value)
+
+
+class ClassResults(Widget):
+    """Show what a class taught the model, from the files that its students handed in.
+
+    Each student's answers about words are replayed on the same split, and drawn beside those of
+    the simulated oracle and of the class's majority vote. Those two get each question by the word
+    scheme that most students used at that point. A file that is damaged, is about other texts or
+    repeats another is named and skipped. Every parameter but ``data`` is also an attribute that
+    can be set later.
+
+    Parameters
+    ----------
+    folder : path, optional
+        Holds the files that students download from a saved `WordOracle` page, or their journals,
+        in subfolders too. Without it, a simulated class is shown.
+    data : name, path, DataFrame or Corpus, optional
+        The labelled texts that the class played on. A named corpus is found without it.
+    student : str, optional
+        The name of a student whose curve stands out.
+    query : int, optional
+        Show the curves up to this many answers; by default all.
+    random_state : int, default 0
+        For the simulated class.
+    panels, controls, reveal, show_controls, presentation
+        The panels are "curves", "agreed" and "disputed" (the votes on words), and "files" (every
+        student, and every skipped file). The controls are "student", "read_again" and
+        "random_state".
+    """
+
+    _module = "class_results/view"
+    _panels = {
+        "curves": "Everyone's accuracy",
+        "agreed": "The class agrees on",
+        "disputed": "The class disagrees on",
+        "files": "Students and files",
+    }
+    _covered = ("curves", "agreed", "disputed", "files")
+    _controls = ("student", "read_again", "random_state")
+    _main_controls = ("student", "read_again")
+
+    folder = Setting[Any](None, _check_text)
+    student = Setting[Any](None, _check_text, computes=False)
+    query = whole(None, computes=False)
+    random_state = whole(0)
+
+    def __init__(
+        self, folder: str | os.PathLike[str] | None = None, *, data: Any = None, **settings: Any
+    ) -> None:
+        self._corpus = None if data is None else load_corpus(data)
+        super().__init__(folder=folder, **settings)
+
+    @result
+    def labels(self) -> dict[str, Any]:
+        """The majority's answer to each word. None is "don't know", or a tie."""
+        results = self.wait()._results
+        names = [*results.classes, None]  # UNLABELED is −1, so it picks the None
+        return {word: names[code] for word, code in results.verdicts.items()}
+
+    @result
+    def skipped(self) -> dict[str, str]:
+        """Why each file that is not shown was skipped."""
+        return dict(self.wait()._shown["skipped"])
+
+    @property
+    def _results(self) -> Results:
+        results: Results = self._shown["results"]
+        return results
+
+    def _compute(self) -> Job:
+        yield 0.0, "Reading the answers"
+        if self.folder is None:
+            game = simulated_game(self._corpus, self.random_state)
+        else:
+            game = game_in(Path(self.folder).expanduser(), self._corpus)
+        results = yield from add_up(game)
+        scene = {
+            "results": results,
+            "skipped": list(game.skipped.items()),
+            "corpus": game.loop.split.corpus.name,
+            "isSimulated": self.folder is None,
+        }
+        self._show(scene, _note(list(game.skipped), game.n_other_set_up))
+
+    def _on_read_again(self) -> None:
+        self._refresh(at_once=False, force=True)
+
+    def _frame(self) -> pd.DataFrame:
+        return self._results.frame()
+
+    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
+        from alviz.widgets.class_results.figure import draw_files, draw_student_curves, draw_votes
+
+        ax, results = figure.subplots(), self._results
+        if name == "curves":
+            last = max(len(student.words) for student in results.students)
+            draw_student_curves(
+                ax, results, last if self.query is None else self.query, self.student
+            )
+            if self._shown["isSimulated"]:
+                ax.set_title(f"{ax.get_title()} (a simulated class)")
+        elif name == "files":
+            draw_files(ax, results, dict(self._shown["skipped"]))
+        else:
+            draw_votes(ax, results, getattr(results, name), self._panels[name])
+
+
+def _note(skipped: list[str], n_other_set_up: int) -> str:
+    notes = []
+    if skipped:
+        n_more = len(skipped) - _N_FILES_IN_THE_NOTE
+        files = ", ".join(skipped[:_N_FILES_IN_THE_NOTE]) + f" and {n_more} more" * (n_more > 0)
+        notes.append(f"Skipped {files}: see “Students and files” under Settings.")
+    if n_other_set_up:
+        notes.append(
+            f"{n_other_set_up} played with other settings; all are replayed with the usual."
+        )
+    return " ".join(notes)

@@ -1,0 +1,380 @@
+"""What every widget does: keep settings, compute scenes, answer the browser, show errors."""
+
+import difflib
+import io
+import itertools
+import os
+import sys
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import anywidget
+import traitlets
+
+from alviz.widgets.kit import assets, errors, lifetime, page
+from alviz.widgets.kit.figure import draw_panels
+from alviz.widgets.kit.results import Announcer
+from alviz.widgets.kit.scene import Scene, encode
+from alviz.widgets.kit.settings import PartsSetting, Setting, flag
+from alviz.widgets.kit.work import Job, Work
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure, SubFigure
+
+SETTINGS_VERSION = 1
+_OUTPUT_NUMBERS = itertools.count()
+
+
+@dataclass(frozen=True)
+class Download:
+    """Returned by an ``_on_<action>`` method, to hand the user a file."""
+
+    name: str
+    content: bytes
+
+
+class Widget(anywidget.AnyWidget):
+    """The base of all widgets.
+
+    A subclass names its ``_module``, its panels and its controls, and declares its settings and
+    results. It writes ``_compute``, ``_draw_panel``, ``_frame``, and an ``_on_<action>`` method for
+    each thing that its module asks.
+    """
+
+    _module: ClassVar[str]
+    _figure_size: ClassVar[tuple[float, float]] = (12, 6.75)
+    _panels: ClassVar[Mapping[str, str]] = {}  # with their labels; the first three show
+    _covered: ClassVar[Sequence[str]] = ()  # the panels that give the answer away
+    _controls: ClassVar[Sequence[str]] = ()
+    _main_controls: ClassVar[Sequence[str]] = ()  # on the bar; the others wait behind Settings
+
+    panels = PartsSetting(at_least=1, at_most=3)
+    controls = PartsSetting()
+    reveal = flag(True, computes=False)
+    show_controls = flag(True, computes=False)
+    presentation = flag(False, computes=False)
+
+    _esm = traitlets.Unicode().tag(sync=True)
+    _css = traitlets.Unicode().tag(sync=True)
+    _identity = traitlets.Unicode().tag(sync=True)
+    _output_number = traitlets.Int(None, allow_none=True).tag(sync=True)  # among this kernel's
+    _parts = traitlets.Dict().tag(sync=True)
+    _rules = traitlets.Dict().tag(sync=True)
+    _scene = traitlets.Any(None).tag(sync=True)
+    _status = traitlets.Dict().tag(sync=True)
+
+    _work: Work | None = None
+    _shown_work: Work | None = None  # the work that made the picture, which may be unfinished
+    _announcer: Announcer | None = None
+    _leader: "Widget | None" = None  # a widget that this one follows, in a saved page too
+    _page_variants: Mapping[str, Sequence[Any]] = MappingProxyType({})
+
+    def __init__(self, *, version: int = SETTINGS_VERSION, **settings: Any) -> None:
+        if version != SETTINGS_VERSION:
+            raise ValueError(
+                f"These settings are of version {version!r}, but this alviz reads version "
+                f"{SETTINGS_VERSION}. Upgrade alviz."
+            )
+        declared = self._declared()
+        for name in settings.keys() - declared.keys() - {"layout"}:
+            near = difflib.get_close_matches(name, declared, n=1)
+            advice = f"Did you mean {near[0]!r}?" if near else f"It has {', '.join(declared)}."
+            raise ValueError(f"{type(self).__name__} has no setting {name!r}. {advice}")
+        lifetime.close_unreachable()
+        # JupyterLab delivers a widget's messages on another thread than the one that runs cells.
+        self._lock = threading.RLock()
+        self._shown: Scene = {}
+        self._shown_for: dict[str, Any] | None = None
+        self._is_settling = False
+        self._error = self._note = ""
+        rules = {
+            name: {"computes": setting.computes, "choices": list(setting.choices.items())}
+            for name, setting in declared.items()
+        }
+        parts = {name: getattr(self, f"_{name}") for name in ("panels", "covered", "main_controls")}
+        identity = uuid.uuid4().hex
+        super().__init__(
+            model_id=identity,
+            _identity=identity,
+            _esm=assets.module_source(self._module),
+            _css=assets.style_sheet(),
+            _parts=encode(parts),
+            _rules=rules,
+            **settings,
+        )
+        lifetime.note_created(self)
+        self._announcer = Announcer()
+        self._started_for: dict[str, Any] | None = None
+        try:
+            self._refresh()
+        except BaseException:
+            self.close()
+            raise
+        lifetime.return_freed_memory()
+        self.observe(lambda _: self._refresh(), list(declared))
+        self.on_msg(self._on_message)
+
+    def _compute(self) -> Job:
+        """Compute from the settings, yielding often; call `_show` as soon as there is a scene."""
+        raise NotImplementedError
+
+    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
+        """Draw one panel with matplotlib, as the screen shows it."""
+        raise NotImplementedError
+
+    def _frame(self) -> "pd.DataFrame":
+        """Return the numbers behind the picture."""
+        raise NotImplementedError
+
+    def _default_panels(self) -> Sequence[str]:
+        """Return the panels that show while ``panels`` is None, the large one first."""
+        return list(self._panels)[:3]
+
+    def _release(self) -> None:
+        """Let go of models and large arrays. It may be called twice, or after a failed start."""
+
+    def _draw(self, figure: "Figure") -> None:
+        covers = {name: self._panels[name] for name in self._covered if self.reveal is False}
+        draw_panels(figure, self.panels or self._default_panels(), self._draw_panel, covers)
+
+    def _saved_scene(self) -> Scene:
+        """Return the scene for a page that has no Python behind it."""
+        return self._shown
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings as plain values. ``type(widget)(**widget.settings)`` gives the same view."""
+        names = self._declared().keys() - {"presentation"}
+        return {name: getattr(self, name) for name in sorted(names)} | {"version": SETTINGS_VERSION}
+
+    def wait(self) -> Self:
+        """Finish computing now, as a script must, and return the widget."""
+        with self._lock:
+            self._advance(until=lambda: False)
+        return self
+
+    def figure(self) -> "Figure":
+        """Finish computing, and return the view as a matplotlib figure, to save or restyle."""
+        return self.wait()._figure()
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Finish computing, and return the numbers behind the picture."""
+        with self._lock:
+            return self.wait()._frame()
+
+    def to_html(self, path: str | os.PathLike[str]) -> None:
+        """Finish computing, and write one page that works with no Python and no network."""
+        page.write_page(path, type(self).__name__, self._html(fills_page=True))
+
+    def close(self) -> None:
+        """Stop computing, free the memory and remove the widget."""
+        if self._work is not None:
+            self._work.pause()
+            # A job that stopped halfway holds its arrays. A fresh one holds nothing.
+            self._work = self._shown_work = None if self._work.is_done else Work(self._compute)
+        self._release()
+        super().close()
+
+    def observe(self, handler: Any, names: Any = traitlets.All, type: Any = "change") -> None:  # noqa: A002
+        """Call handler whenever one of the named settings or results changes."""
+        super().observe(handler, names, type)
+        if self._announcer is not None:
+            self._announcer.follow(self, names, is_ready=self._is_finished)
+
+    def set_state(self, sync_data: dict[str, Any]) -> None:
+        """Take settings from the browser, where a mistake must be shown rather than raised."""
+        with self._showing_errors():
+            try:
+                with self._settling():
+                    super().set_state({k: v for k, v in sync_data.items() if k in self._declared()})
+            except ValueError:
+                self.send_state(list(self._declared()))
+                raise
+            self._refresh(at_once=False)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        bundle = super()._repr_mimebundle_(**options)
+        if bundle is not None:
+            lifetime.note_shown(self)
+            self._output_number = next(_OUTPUT_NUMBERS)
+            picture = io.BytesIO()
+            self._figure().savefig(picture, format="png", dpi=80)
+            bundle[0]["image/png"] = picture.getvalue()
+        return bundle
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>"
+
+    @classmethod
+    def _declared(cls) -> dict[str, Setting[Any]]:
+        traits = cls.class_traits().items()
+        return {name: trait for name, trait in traits if isinstance(trait, Setting)}
+
+    @property
+    def _is_finished(self) -> bool:
+        return self._work is None or self._work.is_done
+
+    def _inputs(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name, s in self._declared().items() if s.computes}
+
+    def _show(self, scene: Scene, note: str = "") -> None:
+        """Send a scene to the browser, with a line for the status bar."""
+        self._shown, self._shown_for, self._note = scene, self._started_for, note
+        self._shown_work = self._work
+        self._scene = encode(scene)
+        self._send_status()
+
+    def _refresh(self, *, at_once: bool = True, force: bool = False) -> None:
+        """Start computing if an input has changed; at_once waits for the first scene."""
+        with self._lock:
+            if self._is_settling:
+                return
+            if self._inputs() == self._started_for and not force:
+                self._announce()
+                return
+            if self._work is not None:
+                self._work.pause()
+            self._error, self._started_for = "", self._inputs()
+            self._work = work = Work(self._compute)
+            self._on_resume()
+            self._advance(until=(lambda: self._shown_work is work) if at_once else None)
+            if work.is_paused and self._announcer is not None and self._announcer.has_followers:
+                self.wait()  # there is no event loop to finish the work, and observers are waiting
+
+    def _advance(self, until: Callable[[], bool] | None = None) -> None:
+        try:
+            if self._work is not None:
+                self._work.advance(until)
+        except BaseException:
+            self._go_back()
+            raise
+        finally:
+            self._send_status()
+        self._announce()
+
+    def _announce(self) -> None:
+        if self._announcer is not None and self._is_finished and not self._is_settling:
+            self._announcer.announce(self)
+
+    def _go_back(self) -> None:
+        """Return to the picture's settings and work, so that the controls never lie."""
+        self._work, self._started_for = self._shown_work, self._shown_for
+        with self._settling():
+            for name, value in (self._shown_for or {}).items():
+                setattr(self, name, value)
+
+    def _on_cancel(self) -> None:
+        if self._work is not None:
+            self._work.pause()
+            if self._shown_work is not self._work:
+                self._go_back()
+
+    def _on_resume(self) -> None:
+        def take_slice() -> None:
+            with self._showing_errors():
+                if self._work is work:
+                    self._advance()
+
+        if (work := self._work) is not None and work.is_paused:
+            work.drive(take_slice)
+
+    def _on_message(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        result = None
+        with self._showing_errors():
+            if message["action"] != "ping":  # which only asks whether Python has caught up
+                self._error = ""
+                result = getattr(self, f"_on_{message['action']}")(*buffers, **message["values"])
+                self._announce()
+        reply = {"reply": message["reply"]}
+        if isinstance(result, Download):
+            self.send(reply | {"file": result.name, "result": True}, [result.content])
+        else:
+            self.send(reply | {"result": result})
+
+    @contextmanager
+    def _settling(self) -> Iterator[None]:
+        """Change settings without computing."""
+        was_settling, self._is_settling = self._is_settling, True
+        try:
+            yield
+        finally:
+            self._is_settling = was_settling
+
+    @contextmanager
+    def _showing_errors(self) -> Iterator[None]:
+        """Show an exception in the widget: from a callback it would never reach the cell."""
+        with self._lock:
+            try:
+                yield
+            except Exception as error:  # noqa: BLE001
+                self._error = errors.describe(error)
+            self._send_status()
+
+    def _send_status(self) -> None:
+        status: dict[str, Any] = {"error": self._error, "note": self._note}
+        if (work := self._work) is not None and not work.is_done:
+            share, doing = work.progress
+            note = f"Unfinished, and paused at: {doing}" if work.is_paused else f"{doing}…"
+            status |= {"progress": round(share, 2), "paused": work.is_paused, "note": note}
+        self._status = encode(status)
+
+    def _figure(self) -> "Figure":
+        from matplotlib.figure import Figure  # not pyplot's, which would keep every figure alive
+
+        figure = Figure(figsize=self._figure_size, layout="constrained")
+        with self._lock:
+            self._draw(figure)
+        return figure
+
+    def _html(
+        self, variants: Mapping[str, Sequence[Any]] | None = None, *, fills_page: bool = False
+    ) -> str:
+        """Return the widget as a piece of a page.
+
+        variants gives values for settings that need Python. Every combination of them is computed
+        and saved, so that their controls work in the page. A follower takes its leader's.
+        """
+        leader = self._leader or self
+        if leader is self:
+            self._page_variants = variants or {}
+        with self._lock:
+            present = {name: getattr(leader, name) for name in leader._page_variants}
+            offered = {
+                name: [*values] if present[name] in values else [present[name], *values]
+                for name, values in leader._page_variants.items()
+            }
+            saved = []
+            try:
+                for values in itertools.product(*offered.values()) if offered else ():
+                    leader._change(dict(zip(offered, values, strict=True)))
+                    saved.append({"values": values, "state": self._computed_state()})
+            finally:
+                leader._change(present)
+            state = self._computed_state()
+            names = [name for name in self.keys if not name.startswith(("_model", "_view", "_any"))]
+            state |= {name: getattr(self, name) for name in names if name not in page.LEFT_OUT}
+            state |= {"_offered": offered, "_variants": saved, "_fills_page": fills_page}
+            state["_leader_identity"] = self._leader and self._leader._identity
+            return page.fragment(self._esm, state)
+
+    def _change(self, settings: Mapping[str, Any]) -> None:
+        with self._settling():
+            for name, value in settings.items():
+                setattr(self, name, value)
+        self._refresh()
+        self.wait()
+
+    def _computed_state(self) -> dict[str, Any]:
+        return {"_scene": self.wait()._saved_scene(), "_status": self._status}
+
+
+def show_as_html(variants: Mapping[str, Sequence[Any]]) -> None:
+    """Have this kernel show widgets as pieces of a saved page, with these variants of settings."""
+    formatter = sys.modules["IPython"].get_ipython().display_formatter.mimebundle_formatter
+    formatter.for_type(Widget, lambda widget, **_: {"text/html": widget._html(variants)})

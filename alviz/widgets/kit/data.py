@@ -1,0 +1,106 @@
+"""The ``data`` setting: a named data set, the user's own data, or an uploaded file."""
+
+import tempfile
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
+from typing import Any, ClassVar
+
+import traitlets
+
+from alviz.datasets._named import catalogue
+from alviz.widgets.kit.base import Widget
+from alviz.widgets.kit.settings import Setting
+
+MAX_UPLOAD_BYTES = 200_000_000
+
+
+class _DataSetting(Setting[str]):
+    """Holds a name. Anything else is loaded, and held by the widget under a new name."""
+
+    def __init__(self) -> None:
+        super().__init__("", lambda value, _: str(value))
+
+    def validate(self, obj: Any, value: Any) -> str:
+        """Return the name to store."""
+        return str(obj._name_for(value))
+
+
+class DataWidget(Widget):
+    """A widget that takes data as its first argument. ``self._source`` is that data, loaded."""
+
+    _offered: ClassVar[Sequence[str]]  # the named sets in the list; the first is the default
+
+    data = _DataSetting()
+    _data_names = traitlets.List[Any]().tag(sync=True)
+
+    def __init__(self, data: Any = None, **settings: Any) -> None:
+        self._own: dict[str, Any] = {}
+        self._upload: Path | None = None
+        self._upload_folder: tempfile.TemporaryDirectory[str] | None = None
+        name = self._name_for(self._offered[0] if data is None else data)
+        super().__init__(data=name, **settings)
+
+    def _load(self, source: Any, **options: Any) -> Any:
+        """Return a Table or a Corpus."""
+        raise NotImplementedError
+
+    @property
+    def _source(self) -> Any:
+        return self._own[self.data] if self.data in self._own else self._load(self.data)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings as plain values. Your own data is left out: pass it again, first."""
+        is_own = self.data in self._own
+        return {k: v for k, v in super().settings.items() if not (k == "data" and is_own)}
+
+    def close(self) -> None:
+        """Stop computing and remove the widget."""
+        if (folder := getattr(self, "_upload_folder", None)) is not None:
+            folder.cleanup()
+        super().close()
+
+    def _name_for(self, source: Any) -> str:
+        if isinstance(source, str) and (source in self._own or source in self._offered):
+            return source
+        loaded = self._load(source)
+        # The data now shown is kept too, to go back to if the new data cannot be used.
+        shown = self._trait_values.get("data")
+        name = f"your {loaded.name}"
+        name += " (new)" if name == shown else ""
+        self._own = {key: kept for key, kept in self._own.items() if key == shown} | {name: loaded}
+        return name
+
+    def _is_at_hand(self, name: str) -> bool:
+        return catalogue.is_available(name)
+
+    @cached_property
+    def _offered_names(self) -> list[list[str]]:
+        return [[n, n if self._is_at_hand(n) else f"{n} (download)"] for n in self._offered]
+
+    def _send_status(self) -> None:
+        self._data_names = [[name, name] for name in self._own] + self._offered_names
+        super()._send_status()
+
+    def _on_upload(self, content: memoryview, *, name: str, size: int, offset: int) -> bool:
+        if max(size, offset + len(content)) > MAX_UPLOAD_BYTES:
+            raise ValueError(
+                f"{name} is over {MAX_UPLOAD_BYTES // 10**6} MB, too large to upload here. "
+                "Put it beside the notebook and pass its path."
+            )
+        self._upload_folder = self._upload_folder or tempfile.TemporaryDirectory()
+        if offset == 0 and self._upload is not None:
+            self._upload.unlink(missing_ok=True)
+        self._upload = Path(self._upload_folder.name, PureWindowsPath(name).name)
+        with self._upload.open("ab") as file:
+            file.write(content)
+        return True
+
+    def _on_read_upload(self, **fields: Any) -> Any:
+        filled_in = {name: value for name, value in fields.items() if value != ""}
+        loaded = self._load(self._upload, **filled_in)
+        with self._settling():
+            self.data = loaded
+        self._refresh()
+        return str(loaded.summary)

@@ -1,0 +1,128 @@
+// The stage of both labelling widgets: one question, and the buttons that answer it.
+
+import { button, el, fill } from "../kit/browser/dom.js";
+import { percent } from "../kit/browser/numbers.js";
+import { AnswerBar } from "./answer-bar.js";
+import { className, NO_CLASS, Part } from "./desk.js";
+
+/** @import { Desk, Question } from "./desk.js" */
+/**
+ * @typedef {object} Wording
+ * @property {() => string} standing  How far the session has come.
+ * @property {(question: Question) => string} reason  Why the model asks this.
+ * @property {() => [heading: string, advice: string]} ending  What shows in place of a question.
+ */
+
+/** @param {Desk} desk @param {Question} question */
+function prompt(desk, { kind, name, past, isChosen }) {
+  const back = (/** @type {string} */ label) =>
+    button(label, () => desk.act("revisit", { index: null }));
+  if (past !== null) {
+    const said = className(desk, desk.scene.codes[past]);
+    const words = [`Answer ${past + 1} was `, said, ". Answer again to change it. "];
+    return el("span", { "data-role": "past" }, ...words, back("Keep it"));
+  }
+  const words =
+    kind === "word"
+      ? ["Which class does this word suggest? "]
+      : ["Which class is ", el("b", { "data-role": "row" }, name), "? "];
+  const aside = kind === "test" && "It is held out: it only measures the model. ";
+  return el("span", {}, ...words, aside, isChosen && back("Never mind"));
+}
+
+/** @param {Question} question */
+function content({ kind, text, contexts = [], picture, isCoarse, fields = [], name }) {
+  const role = { "data-role": "question" };
+  if (kind === "word") {
+    const lines = contexts.map(([before, match, after]) => {
+      const parts = [el("span", {}, before), el("b", {}, match), el("span", {}, after)];
+      return el("div", { class: "alviz-context" }, ...parts);
+    });
+    const word = el("div", { class: "alviz-word", ...role }, text);
+    return el("div", { class: "alviz-centred" }, word, ...lines);
+  }
+  if (picture) {
+    const style = isCoarse && "image-rendering: pixelated";
+    return el("img", { src: picture, alt: `picture of ${name}`, style, ...role });
+  }
+  const scrolling = { tabindex: 0, role: "group", "aria-label": name, ...role };
+  if (text !== undefined) {
+    const kind = `alviz-reading alviz-scroll ${text.length < 200 ? "alviz-short" : ""}`;
+    return el("div", { class: kind, dir: "auto", ...scrolling }, text);
+  }
+  const cells = fields.map(([title, value]) =>
+    el("div", { "data-long": value.length > 24 }, el("span", {}, title), el("b", {}, value)),
+  );
+  return el("div", { class: "alviz-fields alviz-scroll", ...scrolling }, ...cells);
+}
+
+/** Why the model asks, and what it would answer itself. @param {Desk} desk @param {Question} question @param {string} reason */
+function background(desk, { likeliest = [] }, reason) {
+  const guesses = (desk.app.covered ? [] : likeliest).flatMap(([code, share], i) => [
+    i ? ", then " : " The model’s guess: ",
+    className(desk, code),
+    ` (${percent(share)})`,
+  ]);
+  const parts = [el("span", { "data-role": "reason" }, reason), ...guesses];
+  return (reason || guesses.length > 0) && el("p", { class: "alviz-aside" }, ...parts);
+}
+
+/** Scroll a long text by a page, and say whether it moved. @param {Element} card @param {number} by */
+function turnPage(card, by) {
+  const text = card.querySelector(".alviz-scroll");
+  if (!text) return false;
+  const before = text.scrollTop;
+  text.scrollTop += 0.85 * by * text.clientHeight;
+  return text.scrollTop !== before;
+}
+
+/** Add the panel "question" and its keys. @param {Desk} desk @param {Wording} wording */
+export function addCard(desk, wording) {
+  const { app } = desk;
+  const bar = new AnswerBar(desk);
+  const body = new Part(el("div", { class: "alviz-question", "aria-live": "polite" }));
+  const standing = el("span", { class: "alviz-standing", "data-role": "standing" });
+  const panel = app.panel("question", () => {
+    const { question, classes } = desk.scene;
+    fill(standing, wording.standing());
+    const isAsked = question?.past === null && !question.isChosen;
+    const reason = isAsked ? wording.reason(question) : "";
+    const shown = [question ?? wording.ending(), reason, classes, app.covered, app.theme.paper];
+    body.show(shown, () => {
+      if (question) {
+        const problem = question.problem && el("i", { "data-role": "problem" }, question.problem);
+        return [
+          prompt(desk, question),
+          problem,
+          content(question),
+          background(desk, question, reason),
+        ];
+      }
+      const [heading, advice] = wording.ending();
+      const notice = { class: "alviz-centred", "data-role": "question" };
+      return [el("div", notice, el("div", { class: "alviz-ending" }, heading), advice)];
+    });
+  });
+  panel.classList.add("alviz-card");
+  panel.append(standing, body.node, bar.node);
+
+  /** A clicker goes back through the answers and forward again; beyond, it says "don't know". */
+  const click = (/** @type {number} */ by) => {
+    const { canUndo, canRedo, question } = desk.scene;
+    if (by < 0) return canUndo && bar.send("undo");
+    return canRedo ? bar.send("redo") : question !== null && bar.answer(NO_CLASS);
+  };
+  const revisit = (/** @type {number} */ by) => {
+    const { question, answers } = desk.scene;
+    const index = (question?.past ?? answers.length) + by;
+    if (index < 0 || index > answers.length) return false;
+    return bar.send("revisit", { index: index < answers.length ? index : null });
+  };
+  app.onStep = (by, event) => {
+    const isPageKey = event?.key.startsWith("Page");
+    if (isPageKey && !app.get("presentation")) return turnPage(panel, by);
+    if (!desk.takesAnswers) return false;
+    return isPageKey ? event?.repeat || click(by) : revisit(by);
+  };
+  return bar;
+}

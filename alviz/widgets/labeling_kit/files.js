@@ -1,0 +1,119 @@
+// Where the answers are kept: notices, downloads, earlier sessions, and the user's own file.
+
+import { select, uploadButton } from "../kit/browser/controls.js";
+import { button, el, fill } from "../kit/browser/dom.js";
+import { form, Part, textBox } from "./desk.js";
+
+/** @import { App } from "../kit/browser/app.js" */
+/** @import { Child } from "../kit/browser/dom.js" */
+/** @import { Journal } from "./desk.js" */
+
+const STOPPED = "This widget has stopped: a newer one has taken its journal over. Use that one.";
+const FIELDS = {
+  classes: "classes, with commas between",
+  text: "text columns, with commas between",
+  label: "label column",
+  index: "column that names the rows",
+};
+
+/** @param {App} app @param {string} title @param {Child[]} children */
+function section(app, title, ...children) {
+  const node = el("div", { class: "alviz-row alviz-section" }, el("b", {}, title), ...children);
+  app.drawer.append(node);
+  return node;
+}
+
+/** @param {App} app @param {Journal["earlier"][number]} session */
+function earlierSession(app, { name, title, time, canOpen }) {
+  const style = /** @type {const} */ ({ dateStyle: "medium", timeStyle: "short" });
+  const when = time === null ? "" : `, ${new Date(1000 * time).toLocaleString(undefined, style)}`;
+  return el(
+    "div",
+    { class: "alviz-row", "data-role": "earlier" },
+    el("span", { title: name }, title + when),
+    canOpen && button("Reopen", () => app.ask("reopen", { name })),
+    button("Download", () => app.ask("download_earlier", { name })),
+  );
+}
+
+/** Say where the answers are saved, and offer them as files. @param {App} app @param {string[]} tables */
+export function addJournal(app, tables) {
+  const startAfresh = () => button("Start afresh", () => app.ask("start_afresh"));
+  const notice = el("span", { "data-role": "notice" });
+  const afresh = startAfresh();
+  const carryOn = button("Carry on", () => app.ask("carry_on"));
+  const banner = el("div", { class: "alviz-row alviz-banner", role: "status" });
+  banner.append(notice, carryOn, afresh);
+  app.lead.append(banner);
+  const place = el("span", { class: "alviz-journal-place", "data-role": "journal" });
+  app.bar.append(place);
+
+  const downloads = [...tables, "journal"].map((what) => {
+    const name = what === "journal" ? what : `${what}.csv`;
+    return button(name, () => app.ask("download", { what }), { "aria-label": `Download ${name}` });
+  });
+  section(app, "Download", ...downloads);
+  const upload = uploadButton(app, "Upload journal…", () => app.ask("read_journal"));
+  const kept = el("span", { class: "alviz-aside" }, "Either way, the present answers are kept.");
+  const own = section(app, "Session", startAfresh(), upload, kept);
+  const list = new Part(el("div", { class: "alviz-earlier" }));
+  const others = section(app, "Earlier sessions", list.node);
+
+  app.always(() => {
+    banner.hidden = !app.scene;
+    if (!app.scene) return;
+    /** @type {Journal} */
+    const { path, notices, stopped, earlier } = app.scene.journal;
+    fill(notice, stopped ? STOPPED : notices.join(" "));
+    banner.hidden = !stopped && notices.length === 0;
+    carryOn.hidden = own.hidden = stopped;
+    afresh.hidden = stopped || app.scene.answers.length === 0;
+    fill(place, path ? `Saved in ${path}` : "Not saved: download the journal under Settings.");
+    place.title = place.textContent ?? "";
+    others.hidden = stopped || earlier.length === 0;
+    list.show(earlier, () => earlier.map((session) => earlierSession(app, session)));
+  });
+}
+
+/** The list of data sets, and the form for a file of one's own. @param {App} app @param {string} label */
+export function addDataForm(app, label) {
+  select(app, "data", label, { choices: () => app.get("_data_names") });
+  if (!app.live) return;
+  const boxes = Object.entries(FIELDS).map(([name, title]) => textBox(title, { name }));
+  const [classes, textColumns, labelColumn] = boxes;
+  const unlabeled = el("input", { type: "checkbox" });
+  const advice = el("p", { class: "alviz-summary", "data-role": "advice", role: "status" });
+  const read = async () => {
+    const typed = Object.fromEntries(boxes.map((box) => [box.name, box.value.trim()]));
+    const values = unlabeled.checked ? { ...typed, label: false } : typed;
+    const reply = await app.ask("read_upload", values);
+    fill(advice, reply?.message ?? "");
+    if (reply?.needsClasses) classes.focus();
+    if (reply?.textColumns) {
+      textColumns.value = reply.textColumns;
+      textColumns.focus();
+    }
+  };
+  const fields = form(
+    "alviz-upload",
+    read,
+    ...boxes.map((box) => el("label", { class: "alviz-control" }, box.ariaLabel, box)),
+    el("label", { class: "alviz-control alviz-check" }, "no labels", unlabeled),
+    button("Read again", read),
+    button("Done", () => fields.toggleAttribute("hidden", true)),
+    advice,
+  );
+  fields.hidden = true;
+  const upload = uploadButton(app, "Upload your own file…", () => {
+    fields.reset(); // what was typed described the file before
+    fields.hidden = false;
+    read();
+  });
+  const summary = el("p", { class: "alviz-summary" });
+  const about = el("details", {}, el("summary", { tabindex: 0 }, "How the data was read"), summary);
+  section(app, "Data", upload, about, fields);
+  app.always(() => {
+    labelColumn.disabled = unlabeled.checked;
+    fill(summary, app.scene?.summary ?? "");
+  });
+}

@@ -1,0 +1,76 @@
+"""The parts of a scene that both labelling widgets have. Classes go by their numbers."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from alviz._checks import Ints
+from alviz._labels import UNLABELED
+from alviz.datasets._contents import sheet_of
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._snippet import snippet
+from alviz.datasets._table import Table
+from alviz.widgets.kit.scene import Scene
+
+_LISTED_LETTERS = 80
+_SHOWN_LETTERS = 20_000
+
+
+def class_numbers(engine: Any, labels: Iterable[Any]) -> Ints:
+    """Return each label's number, and UNLABELED for "don't know"."""
+    numbers = {label: code for code, label in enumerate(engine.classes)}
+    return np.array([numbers.get(label, UNLABELED) for label in labels], dtype=np.intp)
+
+
+def row_name(data: Table | Corpus, row: int) -> str:
+    """Return what the user calls a row."""
+    return sheet_of(data).row_name(row)
+
+
+def brief(data: Table | Corpus, row: int, sought: str) -> str:
+    """Return a line by which to recognise a row that a search has found."""
+    if isinstance(data, Table):
+        return row_name(data, row)
+    around = snippet(data.texts[row], sought.strip(), _LISTED_LETTERS // 2)
+    line = "".join(around) if around else data.texts[row].strip()[:_LISTED_LETTERS]
+    return f"{row_name(data, row)}: {line}"
+
+
+def cut(text: str) -> str:
+    """Return as much of a text as a card can take, and say how much is left out."""
+    n_more = len(text) - _SHOWN_LETTERS
+    return text if n_more <= 0 else f"{text[:_SHOWN_LETTERS]}… ({n_more:,} more characters)"
+
+
+def line(role: str, label: str, x: Any, y: Any) -> Scene:
+    """Describe one line of a curve. The role decides its style."""
+    return {"role": role, "label": label, "x": np.array(x, float), "y": np.array(y, float)}
+
+
+def describe_session(engine: Any) -> Scene:
+    """Describe the data, the answers, and how each class is doing."""
+    data, answers, progress = engine.data, engine.answers, engine.progress()
+    codes = class_numbers(engine, (answer.label for answer in answers))
+    teaches = np.array([not answer.held_out for answer in answers], dtype=bool)
+    given = codes[teaches & (codes != UNLABELED)]
+    used = engine.used_classes
+    return {
+        "name": data.name,
+        "size": len(data),
+        "noun": "texts" if isinstance(data, Corpus) else "rows",
+        "summary": data.summary,
+        "classes": [str(label) for label in engine.classes],
+        "isUsed": [label in used for label in engine.classes],
+        "answers": [answer.text[:_LISTED_LETTERS] for answer in answers],
+        "codes": codes,
+        "canUndo": engine.can_undo,
+        "canRedo": engine.can_redo,
+        "byClass": {
+            "answers": np.bincount(given, minlength=len(engine.classes)),
+            "predicted": np.array([progress.predicted_share[c] for c in engine.classes], float),
+            "recall": np.array([progress.recall[c] for c in engine.classes], float),
+            "nTested": progress.n_test_labeled,
+            "caution": progress.caution,
+        },
+    }

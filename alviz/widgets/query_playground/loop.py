@@ -1,0 +1,222 @@
+"""The loop of active learning on one task: fit, ask a strategy, buy its labels, and fit again.
+
+The page has a twin of this in JavaScript, for the built-in learner and `IN_THE_BROWSER`.
+`picks` are always positions in the task's pool, in the order in which their labels were bought.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import entr
+from sklearn.metrics import pairwise_distances_argmin
+
+from alviz._checks import Floats, Ints
+from alviz.strategies._gaussian_process import GaussianProcess
+from alviz.strategies._learner import CannotFit, fit_learner, probabilities
+from alviz.strategies._resolve import as_strategy
+from alviz.strategies._utility_map import utility_map
+from alviz.widgets.query_playground.task import Draws, Task
+from alviz.widgets.query_playground.threshold import Threshold, expected_error_reduction
+
+BUDGET = 30  # the labels that a strategy or a random run buys for its curve
+BAND_COUNTS = (0, 1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 25, 30)
+_TOP_K = (
+    "uncertainty",
+    "margin",
+    "entropy",
+    "committee",
+    "bald",
+    "expected-error",
+    "density",
+    "random",
+)
+IN_THE_BROWSER = (*_TOP_K, "k-center", "matrix")
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """What a strategy wants next."""
+
+    picks: list[int]
+    points: Floats  # each point's utility; NaN where it cannot be picked
+    grid: Floats  # the utility at each of the places asked for
+    is_exact: bool  # if not, a place has the utility of the nearest point
+    members: list[Floats]  # each committee member's probabilities at the places, class by class
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A score after each of some numbers of labels. A band has the 10th and 90th centiles too."""
+
+    counts: list[int]
+    scores: Floats
+    low: Floats | None = None
+    high: Floats | None = None
+
+
+class Loop:
+    """A task, with a learner and the chance that a bought label is wrong."""
+
+    def __init__(self, task: Task, draws: Draws, learner: Any, noise: float, seed: int) -> None:
+        self.task, self.draws, self.seed = task, draws, seed
+        n_points, self.n_classes = len(task.points), len(task.classes)
+        if learner is None and task.is_threshold:
+            learner = Threshold(n_points)
+        elif learner is None:
+            learner = GaussianProcess(task.length_scale, task.target_noise)
+        self.learner = learner
+        # With no wrong label, the threshold game is scored by the thresholds that are left.
+        self.counts_thresholds = isinstance(learner, Threshold) and not noise
+        is_wrong = draws.flips[:n_points].astype(float) < noise
+        is_wrong[task.start] = False
+        self.answers: Ints = (task.codes + is_wrong) % self.n_classes
+        self.budget = min(BUDGET, n_points - len(task.start))
+        self._scores: dict[frozenset[int], float] = {}
+        self._played: dict[tuple[Any, int], list[int]] = {}
+        self.band: Curve | None = None  # set by `run_randomly`
+
+    def labeled(self, picks: Sequence[int]) -> Ints:
+        """Return the free and the bought points, in the pool's order."""
+        return np.union1d(self.task.start, np.array(picks, dtype=int))
+
+    def fit(self, picks: Sequence[int]) -> Any:
+        """Return the model, or None while the learner has too few labels to be fitted."""
+        return self._fit_on(self.labeled(picks))
+
+    def beliefs(self, model: Any, places: Floats) -> Floats:
+        """Return each class's probability at the places, of shape (classes, places)."""
+        if model is None:
+            return np.full((self.n_classes, len(places)), 1 / self.n_classes)
+        if hasattr(model, "predict_proba") or hasattr(model, "decision_function"):
+            return probabilities(model, places).T
+        return np.eye(self.n_classes)[:, model.predict(places)]
+
+    def accuracy(self, model: Any) -> float:
+        """Return the share of the test points that the model gets right; NaN with no model."""
+        if model is None:
+            return np.nan
+        return float(np.mean(model.predict(self.task.test_points) == self.task.test_codes))
+
+    def score(self, picks: Sequence[int]) -> float:
+        """Return what the learning curve shows after these picks."""
+        if (key := frozenset(picks)) not in self._scores:
+            model = self.fit(picks)
+            is_count = self.counts_thresholds
+            self._scores[key] = len(model.version_space_) if is_count else self.accuracy(model)
+        return self._scores[key]
+
+    def advise(
+        self, strategy: Any, picks: Sequence[int], batch_size: int, places: Floats | None = None
+    ) -> Advice:
+        """Return the next batch of a strategy, given by name or as an object, and its utilities."""
+        points = self.task.points
+        places = points[:0] if places is None else places
+        y = np.full(len(points), np.nan)
+        y[self.labeled(picks)] = self.answers[self.labeled(picks)]
+        if not (size := min(batch_size, int(np.isnan(y).sum()))):
+            return Advice([], y * np.nan, np.full(len(places), np.nan), False, [])
+        named = strategy if isinstance(strategy, str) else None
+        strategy = as_strategy(strategy, learner=self.learner, random_state=self.seed)
+        own, members = self._own_utility(named, picks, np.vstack([points, places]))
+        if named == "random":
+            utility = np.where(np.isnan(y), self.draws.orders[0, : len(y)].astype(float), np.nan)
+            grid, is_exact = _of_nearest(utility, points, places), False
+        elif own is not None:
+            utility = np.where(np.isnan(y), own[: len(y)], np.nan)
+            grid, is_exact = own[len(y) :], True
+        else:
+            found = utility_map(strategy, points, y, places if len(places) else None)
+            utility, grid, is_exact = found.rows, found.points, found.is_exact
+            members = [self.beliefs(model, places) for model in found.members if len(places)]
+        if named in _TOP_K and np.isfinite(utility).sum() >= size:
+            batch = self._top(utility, size)
+        elif named == "k-center":
+            batch = self._top(utility, 1)
+            batch += self.advise(named, [*picks, *batch], size - 1).picks
+        else:
+            batch = strategy.query(points, y, batch_size=size).tolist()
+        return Advice(batch, utility, grid, is_exact, members)
+
+    def play(self, strategy: Any, batch_size: int) -> Iterator[list[int]]:
+        """Let a strategy spend the budget, and yield its picks so far after each batch.
+
+        The picks are kept, so that a run which was abandoned goes on where it stopped.
+        """
+        picks = self._played.setdefault((strategy, batch_size), [])
+        while (left := self.budget - len(picks)) > 0:
+            picks += self.advise(strategy, picks, min(batch_size, left)).picks
+            yield picks
+
+    def played_curve(self, strategy: Any, batch_size: int) -> Curve | None:
+        """Return a strategy's curve, or None until `play` has come to the end."""
+        picks = self._played.get((strategy, batch_size), [])
+        counts = [*range(0, self.budget, batch_size), self.budget]
+        return self.curve(picks, counts) if len(picks) == self.budget else None
+
+    def run_randomly(self) -> Iterator[float]:
+        """Set `band` to the median and middle 80% of the random runs, yielding the share done."""
+        if self.band is not None:
+            return
+        counts = [count for count in BAND_COUNTS if count < self.budget] + [self.budget]
+        runs: list[Floats] = []
+        for order in self.draws.orders[:, : len(self.task.points)]:
+            yield len(runs) / len(self.draws.orders)
+            ranked = np.argsort(-order, kind="stable")
+            picks = ranked[~np.isin(ranked, self.task.start)].tolist()
+            runs.append(self.curve(picks, counts).scores)
+        self.band = Curve(counts, *np.quantile(runs, [0.5, 0.1, 0.9], axis=0))
+
+    def curve(self, picks: Sequence[int], counts: Sequence[int]) -> Curve:
+        """Return the score after the first few of the picks, for each of the counts."""
+        return Curve(list(counts), np.array([self.score(picks[:count]) for count in counts], float))
+
+    def _fit_on(self, labeled: Ints) -> Any:
+        X, rng = self.task.points[labeled], np.random.default_rng(self.seed)
+        try:
+            return fit_learner(self.learner, X, self.answers[labeled], rng)
+        except CannotFit:
+            return None
+
+    def _own_utility(
+        self, named: str | None, picks: Sequence[int], places: Floats
+    ) -> tuple[Floats | None, list[Floats]]:
+        """Return the utilities that the library would draw lots for, which a page cannot repeat."""
+        n_points = len(self.task.points)
+        if named == "committee":
+            models = [model for model in self._committee(picks) if model is not None]
+            if not models:
+                return None, []
+            votes = np.eye(self.n_classes)[[model.predict(places) for model in models]].mean(axis=0)
+            members = [self.beliefs(model, places)[:, n_points:] for model in models]
+            return entr(votes).sum(axis=1), members
+        if named not in ("bald", "expected-error") or not isinstance(self.learner, Threshold):
+            return None, []
+        p = self.beliefs(self.fit(picks), places)
+        if named == "bald":  # every threshold is sure of every label, so all doubt is disagreement
+            return entr(p).sum(axis=0), []
+        return expected_error_reduction(p[1], np.delete(p[1, :n_points], self.labeled(picks))), []
+
+    def _committee(self, picks: Sequence[int]) -> Iterator[Any]:
+        """Fit each member on a bootstrap sample drawn within each class, as `Committee` does."""
+        labeled = self.labeled(picks)
+        groups = [labeled[self.answers[labeled] == code] for code in range(self.n_classes)]
+        for draws in self.draws.members.astype(float):
+            yield self._fit_on(np.hstack([g[(draws[g] * len(g)).astype(int)] for g in groups]))
+
+    def _top(self, utility: Floats, size: int) -> list[int]:
+        """Return the best points. Ties, to within rounding, go by the order of a random run."""
+        left, lots, batch = utility.copy(), self.draws.orders[0, : len(utility)], []
+        for _ in range(size):
+            is_tied = left >= np.nanmax(left) - 1e-9
+            batch.append(int(np.argmax(np.where(is_tied, lots, -1))))
+            left[batch[-1]] = np.nan
+        return batch
+
+
+def _of_nearest(utility: Floats, points: Floats, places: Floats) -> Floats:
+    scored = ~np.isnan(utility)
+    if not len(places):
+        return np.empty(0)
+    return np.asarray(utility[scored][pairwise_distances_argmin(places, points[scored])])

@@ -1,0 +1,130 @@
+// What the panels draw. The page works it out itself if it can; otherwise Python sends it.
+
+import { range } from "../kit/browser/numbers.js";
+import { Loop, remembering, Sites } from "./loop.js";
+
+/** @import { App } from "../kit/browser/app.js" */
+/** @import { Numbers } from "../kit/browser/numbers.js" */
+/**
+ * As Python's Task. Points and spans are flat: x, y, x, y and left, right, bottom, top.
+ * @typedef {object} Task
+ * @property {string} name
+ * @property {string} about
+ * @property {string[]} classes
+ * @property {Float64Array} points
+ * @property {Int32Array} codes
+ * @property {Int32Array} rows
+ * @property {Int32Array} start
+ * @property {Float64Array} test_points
+ * @property {Int32Array} test_codes
+ * @property {Float64Array} spans
+ * @property {[string, string]} axes
+ * @property {[number, number]} grid
+ * @property {number} length_scale
+ * @property {number} target_noise
+ * @property {boolean} is_threshold
+ * @property {boolean} is_to_scale
+ */
+/** @typedef {{orders: Float32Array, members: Float32Array, flips: Float32Array}} Draws */
+/** @typedef {{counts: number[], scores: Numbers, low?: Numbers, high?: Numbers}} Curve */
+/**
+ * @typedef {object} Advice
+ * @property {string} key  The strategy's name.
+ * @property {string} title
+ * @property {number[]} picks
+ * @property {Numbers} points  Each point's utility; NaN where it cannot be picked.
+ * @property {Numbers} grid
+ * @property {Numbers[][]} members  Each committee member's beliefs on the grid.
+ */
+/**
+ * @typedef {object} Picture
+ * @property {Task} task
+ * @property {number[]} picks  Positions in the pool, in the order bought.
+ * @property {Numbers} answers  The label that each point has or would get, wrong ones included.
+ * @property {{points: Numbers[], grid: Numbers[]}} beliefs  Each class's probability.
+ * @property {Advice[]} advice  The strategy's, and the rival's if there is one.
+ * @property {number | null} accuracy
+ * @property {boolean} countsThresholds  The curves show the thresholds left, not accuracy.
+ * @property {Curve} own
+ * @property {(Curve | null)[]} played  Null while Python is still computing it.
+ * @property {Curve | null} band
+ */
+
+export const IN_THE_BROWSER = [
+  ...["uncertainty", "margin", "entropy", "committee", "bald", "expected-error", "density"],
+  ...["k-center", "matrix", "random"],
+];
+
+/** The strategy's name, and the rival's if there is one. @param {App} app @returns {string[]} */
+export function strategyKeys(app) {
+  const strategy = app.get("strategy");
+  const rival = app.get("rival") ?? (app.get("batch_size") > 1 ? "matrix" : strategy);
+  return [...new Set([strategy, rival])];
+}
+
+/** Return a function that keeps its last result. @template Value */
+function lastOnly() {
+  /** @type {[string, any] | undefined} */
+  let last;
+  return (/** @type {unknown[]} */ inputs, /** @type {() => Value} */ compute) => {
+    if (last?.[0] !== JSON.stringify(inputs)) last = [JSON.stringify(inputs), compute()];
+    return /** @type {Value} */ (last[1]);
+  };
+}
+
+/** Return a function that gives the picture for the present settings. @param {App} app */
+export function pictureSource(app) {
+  const [keepSites, keepLoop, keepPicture] = [lastOnly(), lastOnly(), lastOnly()];
+  /** @type {Picture | undefined} */
+  let shown;
+
+  /** @param {Task} task @param {string[]} keys @returns {Picture} */
+  function workOut(task, keys) {
+    const { draws, budget, bandCounts, strategyChoices } = app.scene;
+    const [noise, batchSize] = [app.get("noise"), app.get("batch_size")];
+    // The scene may be sent again unchanged, so the pool is known by its content.
+    const pool = [task.name, task.codes.length, ...task.points.subarray(0, 8), draws.flips[0]];
+    const sites = /** @type {Sites} */ (keepSites(pool, () => new Sites(task)));
+    const { loop, band, played } = keepLoop([pool, noise], () => {
+      const loop = new Loop(sites, draws, noise, budget);
+      const played = remembering((/** @type {string} */ run) => {
+        const [key, size] = JSON.parse(run);
+        return loop.playedCurve(key, size);
+      });
+      return { loop, band: loop.band(bandCounts), played };
+    });
+    const picks = /** @type {number[]} */ (app.get("picks"))
+      .map((row) => task.rows.indexOf(row))
+      .filter((point) => point >= 0 && !task.start.includes(point));
+    return keepPicture([pool, noise, keys, batchSize, picks], () => {
+      const model = loop.fit(picks, sites.size);
+      /** @type {Float64Array[]} */
+      const beliefs = model.beliefs();
+      const titles = new Map(strategyChoices);
+      return {
+        task,
+        picks,
+        answers: loop.answers,
+        beliefs: { points: beliefs, grid: beliefs.map((each) => each.subarray(sites.gridStart)) },
+        advice: keys.map((key) => {
+          return { key, title: titles.get(key), ...loop.advise(key, picks, batchSize, sites.size) };
+        }),
+        accuracy: loop.accuracy(model),
+        countsThresholds: loop.countsThresholds,
+        own: loop.curve(picks, range(picks.length + 1)),
+        played: keys.map((key) => played(JSON.stringify([key, batchSize]))),
+        band,
+      };
+    });
+  }
+
+  return () => {
+    const { picture, tasks } = app.scene;
+    const [task, keys] = [tasks[app.get("data")], strategyKeys(app)];
+    if (picture) shown = { ...picture, task: tasks[picture.data] };
+    else if (task && keys.every((key) => IN_THE_BROWSER.includes(key))) shown = workOut(task, keys);
+    // Otherwise Python is on its way, and the last picture stays until then.
+    shown ??= workOut(task ?? Object.values(tasks)[0], ["uncertainty"]);
+    return /** @type {Picture} */ (shown);
+  };
+}

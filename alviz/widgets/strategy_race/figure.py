@@ -1,0 +1,90 @@
+"""The panels of `StrategyRace`, in matplotlib."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import SubFigure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from alviz._checks import Ints
+from alviz.plots import _plane as plane
+from alviz.plots._style import BASELINE, DASHES, RIVALS, plain
+from alviz.widgets.strategy_race.model import Race
+
+
+def draw_picks(
+    figure: SubFigure, race: Race, number: int, drawn: Ints, *, show_classes: bool, reveal: bool
+) -> None:
+    """Draw each strategy's labels and boundary after one round of the first split."""
+    spans = race.plane.spans
+    for name, ax in _lanes(figure, race).items():
+        frame, before = race.frames[number][name], race.frames[number - 1][name]
+        if frame.regions is not None and frame.leads is not None:
+            for code in np.unique(frame.regions):
+                color = plane.class_style(code)["color"]
+                plane.shade(ax, spans, 0.2 * (frame.regions == code), color)
+            plane.draw_boundary(ax, spans, frame.regions, frame.leads)
+        if number and before.regions is not None and before.leads is not None:
+            plane.draw_boundary(ax, spans, before.regions, before.leads, linestyles="dotted")
+        picks = frame.picks if number else frame.picks[:0]
+        _draw_points(ax, race, race.labeled(name, number), picks, drawn, show_classes)
+        ax.set_title(f"{plain(name)}: {frame.accuracy:.0%} right" if reveal else plain(name))
+    share = race.plane.share
+    cut = "" if share is None else f". The boundary is a slice: {share:.0%} of the variance"
+    figure.suptitle(f"Round {number}: {race.n_labeled[number]} labels{cut}")
+    entries = figure.axes[0].get_legend_handles_labels()
+    figure.legend(*entries, loc="outside lower center", ncols=4, frameon=False)
+
+
+def draw_racer_utilities(
+    figure: SubFigure, race: Race, number: int, drawn: Ints, *, show_classes: bool
+) -> None:
+    """Draw the utility by which each strategy chose one round's picks."""
+    for name, ax in _lanes(figure, race).items():
+        frame = race.frames[number][name]
+        if frame.utility is not None:
+            plane.shade_utility(ax, race.plane.spans, frame.utility)
+        before = race.labeled(name, max(number - 1, 0))
+        picks = frame.picks if number else frame.picks[:0]
+        _draw_points(ax, race, before, picks, drawn, show_classes)
+        ax.set_title(plain(name))
+    figure.suptitle(f"What each wanted in round {number}\n(darker is more)")
+
+
+def draw_racer_curves(ax: Axes, race: Race, number: int) -> None:
+    """Draw the first split's accuracies up to a round."""
+    for place, name in enumerate(race.strategies):
+        is_random = place == len(race.strategies) - 1
+        color, dashes = (BASELINE, ":") if is_random else (RIVALS[place], DASHES[place])
+        accuracy = [frames[name].accuracy for frames in race.frames[: number + 1]]
+        style: dict[str, Any] = {"color": color, "linestyle": dashes, "label": plain(name)}
+        ax.plot(race.n_labeled[: number + 1], accuracy, marker="o", markevery=[-1], **style)
+    ax.set(title="This one split", xlabel="labelled rows", ylabel="test accuracy")
+    ax.set_xlim(race.n_labeled[0] - 0.5, race.n_labeled[-1] + 0.5)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.legend(loc="lower right")
+
+
+def _lanes(figure: SubFigure, race: Race) -> dict[str, Axes]:
+    """Return one plane for each strategy, in up to two rows."""
+    count = len(race.strategies)
+    columns = 2 if count == 4 else min(count, 3)
+    lanes = {}
+    for place, name in enumerate(race.strategies):
+        lanes[name] = ax = figure.add_subplot(-(-count // columns), columns, place + 1)
+        ax.set(xlabel=plain(race.plane.axes[0]), ylabel=plain(race.plane.axes[1]), box_aspect=1)
+        ax.set(xlim=race.plane.spans[0], ylim=race.plane.spans[1])
+        ax.label_outer()
+    return lanes
+
+
+def _draw_points(
+    ax: Axes, race: Race, labeled: Ints, picks: Ints, drawn: Ints, show_classes: bool
+) -> None:
+    points, unlabeled = race.plane.points, np.setdiff1d(np.union1d(drawn, picks), labeled)
+    plane.draw_pool(ax, points[unlabeled], race.codes[unlabeled] if show_classes else None)
+    plane.draw_labeled(ax, points[labeled], race.codes[labeled], race.classes.tolist())
+    if len(picks):
+        plane.draw_rings(ax, points[picks], "just picked")

@@ -1,0 +1,1 @@
+"""What the widgets about labelled words share."""

@@ -1,0 +1,93 @@
+"""What a saved page needs to ask about words, and to learn from the answers, with no Python.
+
+The page runs the paper's GRADS on the whole graph. The kernel among the words is a function of
+X̃ᵀX̃, so the page gets the sparse X̃ and that function as a polynomial: far less than the kernel.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from alviz._checks import Floats, Matrix
+from alviz._labels import UNLABELED
+from alviz.dual._asking.loop import Loop
+from alviz.dual._asking.policy import WORD
+from alviz.dual._grads import GRADS, kernel_of
+from alviz.dual._simulation.oracle import Oracle, known_words
+from alviz.dual._split import Split
+from alviz.papers.sindhwani2009 import inverse_root
+
+# These keep a page under 5 MB. The papers' corpora fit whole.
+_MAX_WORDS, _MAX_EDGES, _MAX_TEST_ROWS = 1500, 350_000, 600
+_RANKED_BY_VARIANCE = 200  # each costs a product with the kernel
+_MAX_DEGREE = 200
+
+
+def game_loop(loop: Loop) -> Loop:
+    """Return the loop that the page plays: GRADS from the same words, on a graph that fits."""
+    split, edges = loop.split, loop.graph.X.nnz
+    words = {split.text(node): code for node, code in loop.start.items() if loop.kind(node) == WORD}
+    if len(split.vocabulary) > _MAX_WORDS or edges > _MAX_EDGES:
+        shuffled = np.random.default_rng(0).permutation(split.train_rows)
+        left_out = np.union1d(split.test_rows, shuffled[len(shuffled) * _MAX_EDGES // edges :])
+        max_words = min(len(split.vocabulary), _MAX_WORDS)
+        split = Split(
+            split.corpus, split.classes, left_out, max_words, split.seed, truth=split.truth
+        )
+    own = loop.model.get_params()
+    model = GRADS(**{name: own[name] for name in ("p", "mu", "min_gap") if name in own})
+    start = {
+        split.n_documents + split.columns[word]: code
+        for word, code in words.items()
+        if word in split.columns
+    }
+    return Loop(split, model, replace(loop.policy, interleave=0), start)
+
+
+def game(loop: Loop, *, has_truth: bool) -> dict[str, Any]:
+    """Return the graph, the test rows and the orders of the schemes that read no labels."""
+    split, graph = loop.split, loop.graph
+    kernel = kernel_of(loop.model, loop.view.training)
+    by_word = sparse.diags_array(inverse_root(graph.degree[graph.words]))
+    labeled = np.flatnonzero(split.truth[split.test_rows] != UNLABELED)
+    tested = np.random.default_rng(0).permutation(labeled)[:_MAX_TEST_ROWS]
+    top = max((1 - kernel.spectral_gap()) ** 2, 0.01)
+
+    def among_words(squares: Floats) -> Floats:
+        return kernel.g.even_odd(np.sqrt(squares))[0]
+
+    series = np.polynomial.Chebyshev.interpolate(among_words, _MAX_DEGREE, [0, top])
+    nulls = graph.null_vectors(per_component=kernel.g.min_gap == 0)
+    return {
+        "words": split.vocabulary,
+        "graph": {
+            "edges": _rows(graph.normalized),
+            "test": _rows(loop.features(loop.view.test)[tested] @ by_word),
+            "nulls": _rows(nulls[graph.words].T),
+            "atNull": kernel.g.even_odd(None)[0][0],
+            "top": top,
+            "series": series.trim(1e-10 * abs(series.coef[0])).coef,
+            "mu": loop.model.get_params()["mu"],
+        },
+        "truth": split.truth[split.test_rows[tested]],
+        "oracle": known_words(Oracle(), split) if has_truth else None,
+        "orders": {
+            "variance": _order(loop, "variance", _RANKED_BY_VARIANCE),
+            "random": _order(loop, "random", graph.n_words),
+        },
+    }
+
+
+def _rows(matrix: Matrix) -> dict[str, Any]:
+    rows = sparse.csr_array(matrix)
+    return {"starts": rows.indptr, "columns": rows.indices, "values": rows.data.astype(np.float32)}
+
+
+def _order(loop: Loop, scheme: str, count: int) -> list[int]:
+    """Return the first words that a scheme asks about, whatever the answers."""
+    asking = Loop(loop.split, loop.model, replace(loop.policy, word_scheme=scheme), {})
+    while len(asking.answers) < count and (node := asking.ask(WORD)) is not None:
+        asking.tell(node, UNLABELED)
+    return [node - loop.graph.n_documents for node, _ in asking.answers]

@@ -1,0 +1,122 @@
+// A saved page's answers: kept in the browser through a reload, and downloaded to be handed in.
+
+import { button, download, el, fill } from "../kit/browser/dom.js";
+import { counted, form, NO_CLASS, textBox } from "../labeling_kit/desk.js";
+import { Player } from "./play.js";
+
+/** @import { App } from "../kit/browser/app.js" */
+/** @import { Desk } from "../labeling_kit/desk.js" */
+/** @import { Answer } from "./asking.js" */
+/** @typedef {{id: string, name: string, scheme: string, answers: Answer[]}} Kept */
+
+const VERSION = 1;
+const UNKEPT = "This browser cannot keep your answers. Download them before you leave the page.";
+
+/** A number that stands for a text. @param {string} text */
+const digest = (text) =>
+  [...text].reduce((sum, letter) => (Math.imul(sum, 31) + letter.charCodeAt(0)) >>> 0, 0);
+
+const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(16).padStart(16, "0");
+
+/** Tells this oracle from any other on the site: by its page, its place there, and its game. @param {App} app */
+function storageKey(app) {
+  const hosts = [...document.querySelectorAll("div[id^='alviz-']")];
+  const place = hosts.findIndex((host) => host.contains(app.root));
+  const { setup, words } = app.scene.game;
+  const game = digest(JSON.stringify([setup, words]));
+  return `alviz-answers ${VERSION} ${location.pathname} ${place} ${game}`;
+}
+
+/** The file that `alviz.ClassResults` reads. @param {Player} player @param {string} id @param {string} name */
+function answersFile({ game, answers }, id, name) {
+  const { classes } = game.setup.settings;
+  const given = answers.map(({ word, code, scheme, volunteered }) => ({
+    word: game.words[word],
+    label: code === NO_CLASS ? null : classes[code],
+    scheme: volunteered ? null : scheme,
+  }));
+  const content = { format: "alviz-answers", version: VERSION, name, id, ...game.setup };
+  return new Blob([JSON.stringify({ ...content, answers: given })], { type: "application/json" });
+}
+
+/** The desk of a saved page, with its controls. @param {App} app @returns {Desk} */
+export function savedDesk(app) {
+  const player = new Player(app.scene, (name) => app.get(name));
+  const key = storageKey(app);
+  const name = textBox("your name", { placeholder: "your name", maxlength: 80, required: true });
+  const problem = el("p", { class: "alviz-error", role: "alert" });
+  const place = el("span", { class: "alviz-journal-place", "data-role": "journal" });
+  let id = newId();
+
+  /** @param {(storage: Storage) => void} use */
+  const withStorage = (use) => {
+    try {
+      use(localStorage);
+      fill(place, "Your answers are kept in this browser.");
+    } catch {
+      fill(place, UNKEPT);
+      place.classList.replace("alviz-journal-place", "alviz-aside");
+    }
+  };
+  const keep = () => {
+    /** @type {Kept} */
+    const kept = { id, name: name.value, scheme: app.get("word_scheme"), answers: player.answers };
+    withStorage((storage) => storage.setItem(key, JSON.stringify(kept)));
+  };
+  const restore = (/** @type {Storage} */ storage) => {
+    /** @type {Kept | null} */
+    const kept = JSON.parse(storage.getItem(key) ?? "null");
+    if (!kept) return;
+    [id, name.value] = [kept.id, kept.name];
+    player.resume(kept.answers);
+    app.set({ word_scheme: kept.scheme });
+  };
+  player.resume(player.game.answers);
+  withStorage(restore);
+  // The page may be open in two tabs, and neither must overwrite what the other has added.
+  addEventListener("storage", (event) => event.key === key && withStorage(restore));
+  app.listen("change:word_scheme", keep);
+  name.addEventListener("input", keep);
+
+  const handIn = () => {
+    name.value = name.value.trim();
+    if (!name.reportValidity()) return;
+    const safe = name.value.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").replace(/^-|-$/g, "");
+    download(`${safe || "my"}.answers.json`, answersFile(player, id, name.value));
+  };
+  const startAfresh = () => {
+    const question = `Discard your ${counted(player.answers.length, "answer")}, and start again?`;
+    if (player.answers.length && !confirm(question)) return;
+    id = newId();
+    player.resume([]);
+    keep();
+    app.redraw();
+  };
+  const controls = [
+    name,
+    button("Download my answers", handIn),
+    button("Start afresh", startAfresh),
+  ];
+  app.bar.after(form("alviz-hand-in", handIn, ...controls, place));
+  app.lead.append(problem);
+
+  return {
+    app,
+    takesAnswers: true,
+    get scene() {
+      return player.scene;
+    },
+    async act(action, values) {
+      app.redraw();
+      try {
+        player.act(action, values);
+      } catch (error) {
+        fill(problem, /** @type {Error} */ (error).message);
+        return null;
+      }
+      fill(problem);
+      keep();
+      return true;
+    },
+  };
+}

@@ -1,0 +1,266 @@
+"""`WordOracle`: a person answers the model's questions about words and documents."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import traitlets
+
+from alviz._labels import is_missing
+from alviz.dual._asking.answers import Query
+from alviz.dual._asking.policy import Policy
+from alviz.labeling._words.engine import WordEngine
+from alviz.labeling._words.session import LabelingSession, session_of
+from alviz.widgets.kit.corpus import DOCUMENT_SCHEMES, MODELS, WORD_SCHEMES, CorpusWidget
+from alviz.widgets.kit.results import result
+from alviz.widgets.kit.scene import Scene
+from alviz.widgets.kit.settings import Setting, choice, flag, number, whole
+from alviz.widgets.kit.work import Job
+from alviz.widgets.labeling_kit.base import SHARED_PANELS, Card, LabelingWidget
+from alviz.widgets.labeling_kit.scene import class_numbers
+from alviz.widgets.word_oracle import scene
+from alviz.widgets.word_oracle.insight import Snapshot, has_truth
+from alviz.widgets.word_oracle.rival import Rival
+
+_AS_IN_THE_PAPER = {"model": "grads", "interleave": 0.0, "word_scheme": "certainty"}
+_RIVAL_QUERIES = 50  # the simulated runs are extended by this many at a time
+
+
+class WordOracle(LabelingWidget, CorpusWidget):
+    """Be the oracle: label the words and documents that the model asks about.
+
+    Every parameter is also an attribute that can be set later. One that is not given is taken
+    from the journal, if one is resumed. Otherwise a named corpus gets the paper's settings, and
+    your own data those of `LabelingSession`.
+
+    Parameters
+    ----------
+    data : name, path, DataFrame, list of texts or Corpus, default "reviews"
+        Anything that `load_corpus` takes. Labels may be partial or absent. If every text has one,
+        they only measure you, beside a simulated oracle.
+    classes : list, optional
+        Needed unless your data's labels show them all.
+    journal : path or bool, default True
+        Where each answer is saved before it counts. True is a file in the folder alviz-labels,
+        which the same notebook resumes. With False the answers last as long as the widget.
+    model : {"probit", "grads", "robust", "ge-fl", "pooling", "dualist", "rls"}, optional
+        On a named corpus, "grads".
+    interleave : float or "auto", optional
+        The chance of being asked about a document. On a named corpus, 0.
+    word_scheme : {"certainty", "turns", "uncertainty", "variance", "random"}
+        On a named corpus, "certainty". The simulated oracle changes its scheme when you do.
+    document_scheme : {"uncertainty", "variance", "random"}
+    word_cost : float, default 0.2
+    n_starting_words : int, optional
+        Words that the simulated oracle gives away: by default 6 if every text has a label.
+    max_words : int
+        The size of the vocabulary. On a named corpus, 1,500.
+    round_length : int, default 20
+        After each round of so many answers, they are compared with the simulated oracle's.
+    testing : bool, default False
+        Ask about the held-out texts, to measure accuracy where there are no true labels.
+    sentence : str
+        A text whose words' parts in its score are shown.
+    random_state : int, default 0
+    panels, controls, reveal, show_controls, presentation
+        The panels are "question", "curve", "words", "schemes", "answers", "classes", "sentence"
+        and "find". The controls are "word_scheme", "volunteer", "model", "interleave",
+        "document_scheme", "testing" and "data". Until it is revealed, no accuracy, hit rate or
+        answer of the simulated oracle shows.
+    """
+
+    _module = "word_oracle/view"
+    _figure_size = (12, 6)
+    _panels = {
+        "question": "The question",
+        "curve": "Progress",
+        "words": "Strongest words",
+        "schemes": "Hit rate by scheme",
+        **SHARED_PANELS,
+        "sentence": "Score a sentence",
+    }
+    _covered = ("curve", "schemes")
+    _main_controls = ("word_scheme", "volunteer")
+    _controls = (*_main_controls, "model", "interleave", "document_scheme", "testing", "data")
+
+    _engine_type = WordEngine
+    _fixed_at_opening = ("n_starting_words", "max_words", "random_state")
+    _changeable = ("model", "interleave", "word_scheme", "document_scheme", "word_cost")
+
+    model = choice(None, MODELS)
+    interleave = Setting[Any](None, lambda value, _: Policy(interleave=value).interleave)
+    word_scheme = choice("certainty", WORD_SCHEMES)
+    document_scheme = choice("uncertainty", DOCUMENT_SCHEMES)
+    word_cost = number(0.2)
+    n_starting_words = whole(None)
+    max_words = whole(1500, low=1)
+    round_length = whole(20, low=1)
+    testing = flag(False)
+    sentence = Setting("", lambda value, _: str(value))
+    random_state = whole(0)
+
+    _vocabulary = traitlets.List[str]().tag(sync=True)
+
+    _engine: WordEngine
+    _rivals: dict[str, Rival]
+    _effect: Scene | None = None  # what the latest answer, change, undo or redo did
+
+    @property
+    def session(self) -> LabelingSession:
+        """The session behind the widget, for ``words()``, ``progress()`` and ``history()``."""
+        return session_of(self._engine)
+
+    @result
+    def hit_rates(self) -> pd.DataFrame:
+        """For each word scheme: the words ``asked``, and the share labelled by ``you``.
+
+        ``oracle`` is the simulated oracle's share, over the same queries of its own run.
+        """
+        rows = [
+            (row["scheme"], row["you"][1], _share(*row["you"]), _share(*row["oracle"]))
+            for row in self.wait()._shown["hitRates"]
+        ]
+        return pd.DataFrame(rows, columns=["scheme", "asked", "you", "oracle"]).set_index("scheme")
+
+    def _frame(self) -> pd.DataFrame:
+        frame = self._engine.history().to_frame()
+        steps = scene.steps_of(self._engine)
+        frame["word_scheme"] = [None, *(step.policy.word_scheme for step in steps)]
+        for name, rival in self._rivals.items():
+            frame[f"{name}_cost"] = pd.Series(rival.costs(self._engine.loop.policy))
+            frame[f"{name}_accuracy"] = pd.Series(rival.accuracy)
+        return frame
+
+    def _default_panels(self) -> Sequence[str]:
+        return list(self._shown["panels"])
+
+    def _release(self) -> None:
+        super()._release()
+        self._rivals = {}
+
+    def _defaults(self) -> dict[str, Any]:
+        corpus = self._source
+        is_practice = corpus.y is not None and not is_missing(corpus.y).any() and len(corpus) >= 20
+        own = {} if self.data in self._own else _AS_IN_THE_PAPER | {"max_words": 1500}
+        return own | {"n_starting_words": 6 if is_practice else 0}
+
+    def _default(self, name: str) -> Any:
+        return (WordEngine.DEFAULTS | self._defaults())[name]
+
+    def _settings_in_force(self) -> dict[str, Any]:
+        stored = self._engine.settings
+        names = ("document_scheme", "word_cost", "max_words")
+        values = {name: stored[name] for name in names} | {"random_state": stored["seed"]}
+        if stored["word_scheme"] in WORD_SCHEMES:
+            values["word_scheme"] = stored["word_scheme"]
+        either = {"model": self._engine.model_name, "interleave": stored["interleave"]}
+        for name, value in either.items():  # None stays, while it means the same
+            if getattr(self, name) is not None or value != self._default(name):
+                values[name] = value
+        return values
+
+    def _after_opening(self) -> None:
+        super()._after_opening()
+        self._rivals, self._effect = {}, None
+
+    def _compute(self) -> Job:
+        changes, engine = self._open_if_needed(), self._engine
+        if changes:
+            engine.configure(
+                **{n: self._default(n) if v is None else v for n, v in changes.items()}
+            )
+            self._effect = None
+        self._mark_applied()
+        self._vocabulary = list(engine.vocabulary)
+        self._renew_rivals()
+        yield from self._catch_up()
+        yield from self._run_rivals()
+
+    def _renew_rivals(self) -> None:
+        """Start the simulated runs again if the model, or what it learns from, is another."""
+        loop, old = self._engine.loop, self._rivals.get("oracle")
+        if old is None or old.loop.split is not loop.split or old.loop.model is not loop.model:
+            self._rivals = {name: Rival(loop) for name in scene.RIVALS if has_truth(loop.split)}
+
+    def _run_rivals(self) -> Job:
+        """Let the simulated oracle ask as the model did at each query, and then as it does now."""
+        if not self._rivals:
+            return
+        past = [step.policy for step in scene.steps_of(self._engine)]
+        wanted = _RIVAL_QUERIES * ((len(past) + 5) // _RIVAL_QUERIES + 1)
+        policies = past + [self._engine.loop.policy] * (wanted - len(past))
+        at_random = {policy: replace(policy, word_scheme="random") for policy in set(policies)}
+        schedules = {"oracle": policies, "random": [at_random[policy] for policy in policies]}
+        has_run = False
+        for name, rival in self._rivals.items():
+            for share in rival.follow(schedules[name]):
+                has_run = True
+                yield share, "Running the simulated oracle"
+        if has_run:
+            self._present()
+
+    def _next_query(self) -> Query | None:
+        return (self._engine.ask("test") if self.testing else None) or self._engine.ask()
+
+    def _describe_card(self, card: Card) -> Scene:
+        return scene.describe_card(self._engine, card.query)
+
+    def _describe(self) -> Scene:
+        described = scene.describe(self._engine, self._rivals, self.round_length)
+        explanation = scene.explanation(self._engine.loop, self.sentence)
+        first = "curve" if self._rivals or self.testing else "classes"
+        second = "schemes" if len(described["hitRates"]) > 1 else "words"
+        return described | {
+            "effect": self._effect,
+            "explanation": explanation,
+            "panels": ["question", first, "sentence" if explanation else second],
+        }
+
+    def _saved_scene(self) -> Scene:
+        return super()._saved_scene() | {"game": scene.describe_game(self._engine)}
+
+    def _snapshot(self) -> Snapshot:
+        engine, loop = self._engine, self._engine.loop
+        predicted = engine.timeline.predicted(len(loop.answers))
+        accuracy = engine.progress().accuracy
+        return Snapshot(engine.vocabulary, loop.scores().words, predicted, accuracy)
+
+    def _act(self, change: Callable[[], object]) -> None:
+        """Compare the model before and after, so that the right answer gets the credit."""
+
+        def measured_change() -> None:
+            engine, before = self._engine, self._snapshot()
+            is_undo = change == engine.undo
+            if not is_undo:
+                change()
+            if (action := engine.last_action) is None:
+                return
+            index, former = action
+            answer = engine.answers[index]
+            if is_undo:
+                change()
+            after = self._snapshot()
+            code = int(class_numbers(engine, [answer.label])[0])
+            along = [word for word in after.pulled_along(before, code, 4) if word != answer.text]
+            self._effect = {
+                "verb": "undo" if is_undo else "change" if former else "answer",
+                "word": answer.text if answer.row is None else None,
+                "isTest": answer.held_out,
+                "code": code,
+                "flipped": after.n_flipped(before),
+                "among": len(after.predicted),
+                "accuracy": [before.accuracy, after.accuracy],
+                "along": along[:3],
+            }
+
+        super()._act(measured_change)
+
+    def _on_choose_word(self, *, word: str) -> bool:
+        self._choose(self._engine.query_for(word))
+        return True
+
+
+def _share(count: int, total: int) -> float:
+    return count / total if total else np.nan
