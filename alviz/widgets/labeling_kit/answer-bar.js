@@ -1,9 +1,9 @@
 // The buttons and keys that answer, undo and redo. None can answer a question that was not seen.
 
 import { button, el } from "../kit/browser/dom.js";
-import { className, NO_CLASS, Part } from "./desk.js";
+import { className, NO_CLASS, Part } from "./session.js";
 
-/** @import { Desk } from "./desk.js" */
+/** @import { Session } from "./session.js" */
 
 /** The model's question takes no answer until it has been on screen for this long. */
 const GLANCE_MS = 300;
@@ -27,11 +27,11 @@ export class AnswerBar {
   #isWaiting = false;
   #timer = 0;
 
-  /** @param {Desk} desk */
-  constructor(desk) {
-    this.desk = desk;
+  /** @param {Session} session */
+  constructor(session) {
+    this.session = session;
     this.node = this.#buttons.node;
-    const { app } = desk;
+    const { app } = session;
     const shortcuts = { u: "undo", "Ctrl+z": "undo", r: "redo", "Ctrl+Shift+z": "redo" };
     for (const [key, action] of Object.entries(shortcuts)) {
       app.keys[key] = ({ repeat }) => repeat || this.send(action);
@@ -51,10 +51,10 @@ export class AnswerBar {
 
   /** Act, and take no answer until the result is drawn. @param {string} action @param {object} [values] */
   async send(action, values) {
-    if (this.#isWaiting || !this.desk.takesAnswers) return null;
+    if (this.#isWaiting || !this.session.takesAnswers) return null;
     this.#isWaiting = true;
     this.#markReadiness();
-    const result = await this.desk.act(action, values);
+    const result = await this.session.act(action, values);
     // The reply can come before the next question is drawn.
     requestAnimationFrame(() => {
       this.#isWaiting = false;
@@ -70,7 +70,7 @@ export class AnswerBar {
 
   /** Follow the scene. A question that is not on show takes no answer. */
   update() {
-    const { app, scene, takesAnswers } = this.desk;
+    const { app, scene, takesAnswers } = this.session;
     const question = app.stage.shown.includes("question") ? scene.question : null;
     if ((question?.token ?? null) !== this.#token) {
       this.#token = question?.token ?? null;
@@ -93,7 +93,7 @@ export class AnswerBar {
 
   /** Give the classes their keys, and return their buttons. @param {string[]} classes */
   #bind(classes) {
-    const { keys } = this.desk.app;
+    const { keys } = this.session.app;
     // A digit never reaches JupyterLab or a slide deck, even if no class has it.
     for (const key of `0s${CLASS_KEYS}`) {
       if (/\d/.test(key)) keys[key] = () => {};
@@ -105,7 +105,7 @@ export class AnswerBar {
       const own = areDigits ? classes[code] : CLASS_KEYS[code];
       const key = code === NO_CLASS ? (areDigits ? "s" : "0") : (own ?? "");
       if (key) keys[key] = ({ repeat }) => repeat || this.answer(code);
-      const label = className(this.desk, code);
+      const label = className(this.session, code);
       return keyed(key, label, classes[code] ?? "don’t know", () => this.answer(code));
     });
   }

@@ -3,9 +3,9 @@
 import { button, el, fill } from "../kit/browser/dom.js";
 import { percent } from "../kit/browser/numbers.js";
 import { AnswerBar } from "./answer-bar.js";
-import { className, NO_CLASS, Part } from "./desk.js";
+import { className, NO_CLASS, Part } from "./session.js";
 
-/** @import { Desk, Question } from "./desk.js" */
+/** @import { Session, Question } from "./session.js" */
 /**
  * @typedef {object} Wording
  * @property {() => string} standing  How far the session has come.
@@ -13,12 +13,12 @@ import { className, NO_CLASS, Part } from "./desk.js";
  * @property {() => [heading: string, advice: string]} ending  What shows in place of a question.
  */
 
-/** @param {Desk} desk @param {Question} question */
-function prompt(desk, { kind, name, past, isChosen }) {
+/** @param {Session} session @param {Question} question */
+function prompt(session, { kind, name, past, isChosen }) {
   const back = (/** @type {string} */ label) =>
-    button(label, () => desk.act("revisit", { index: null }));
+    button(label, () => session.act("revisit", { index: null }));
   if (past !== null) {
-    const said = className(desk, desk.scene.codes[past]);
+    const said = className(session, session.scene.codes[past]);
     const words = [`Answer ${past + 1} was `, said, ". Answer again to change it. "];
     return el("span", { "data-role": "past" }, ...words, back("Keep it"));
   }
@@ -56,11 +56,11 @@ function content({ kind, text, contexts = [], picture, isCoarse, fields = [], na
   return el("div", { class: "alviz-fields alviz-scroll", ...scrolling }, ...cells);
 }
 
-/** Why the model asks, and what it would answer itself. @param {Desk} desk @param {Question} question @param {string} reason */
-function background(desk, { likeliest = [] }, reason) {
-  const guesses = (desk.app.covered ? [] : likeliest).flatMap(([code, share], i) => [
+/** Why the model asks, and what it would answer itself. @param {Session} session @param {Question} question @param {string} reason */
+function background(session, { likeliest = [] }, reason) {
+  const guesses = (session.app.covered ? [] : likeliest).flatMap(([code, share], i) => [
     i ? ", then " : " The model’s guess: ",
-    className(desk, code),
+    className(session, code),
     ` (${percent(share)})`,
   ]);
   const parts = [el("span", { "data-role": "reason" }, reason), ...guesses];
@@ -76,14 +76,14 @@ function turnPage(card, by) {
   return text.scrollTop !== before;
 }
 
-/** Add the panel "question" and its keys. @param {Desk} desk @param {Wording} wording */
-export function addCard(desk, wording) {
-  const { app } = desk;
-  const bar = new AnswerBar(desk);
+/** Add the panel "question" and its keys. @param {Session} session @param {Wording} wording */
+export function addCard(session, wording) {
+  const { app } = session;
+  const bar = new AnswerBar(session);
   const body = new Part(el("div", { class: "alviz-question", "aria-live": "polite" }));
   const standing = el("span", { class: "alviz-standing", "data-role": "standing" });
   const panel = app.panel("question", () => {
-    const { question, classes } = desk.scene;
+    const { question, classes } = session.scene;
     fill(standing, wording.standing());
     const isAsked = question?.past === null && !question.isChosen;
     const reason = isAsked ? wording.reason(question) : "";
@@ -92,10 +92,10 @@ export function addCard(desk, wording) {
       if (question) {
         const problem = question.problem && el("i", { "data-role": "problem" }, question.problem);
         return [
-          prompt(desk, question),
+          prompt(session, question),
           problem,
           content(question),
-          background(desk, question, reason),
+          background(session, question, reason),
         ];
       }
       const [heading, advice] = wording.ending();
@@ -108,12 +108,12 @@ export function addCard(desk, wording) {
 
   /** A clicker goes back through the answers and forward again; beyond, it says "don't know". */
   const click = (/** @type {number} */ by) => {
-    const { canUndo, canRedo, question } = desk.scene;
+    const { canUndo, canRedo, question } = session.scene;
     if (by < 0) return canUndo && bar.send("undo");
     return canRedo ? bar.send("redo") : question !== null && bar.answer(NO_CLASS);
   };
   const revisit = (/** @type {number} */ by) => {
-    const { question, answers } = desk.scene;
+    const { question, answers } = session.scene;
     const index = (question?.past ?? answers.length) + by;
     if (index < 0 || index > answers.length) return false;
     return bar.send("revisit", { index: index < answers.length ? index : null });
@@ -121,7 +121,7 @@ export function addCard(desk, wording) {
   app.onStep = (by, event) => {
     const isPageKey = event?.key.startsWith("Page");
     if (isPageKey && !app.get("presentation")) return turnPage(panel, by);
-    if (!desk.takesAnswers) return false;
+    if (!session.takesAnswers) return false;
     return isPageKey ? event?.repeat || click(by) : revisit(by);
   };
   return bar;

@@ -1,7 +1,7 @@
 // A saved page's ask/tell loop on words. It follows dual/_asking, and is tested equal to it.
 
 import { range } from "../kit/browser/numbers.js";
-import { NO_CLASS } from "../labeling_kit/desk.js";
+import { NO_CLASS } from "../labeling_kit/session.js";
 import { verdicts } from "../word_kit/transduce.js";
 import { Grads } from "./grads.js";
 

@@ -1,11 +1,11 @@
 // A saved page's answers: kept in the browser through a reload, and downloaded to be handed in.
 
 import { button, download, el, fill } from "../kit/browser/dom.js";
-import { counted, form, NO_CLASS, textBox } from "../labeling_kit/desk.js";
+import { counted, form, NO_CLASS, textBox } from "../labeling_kit/session.js";
 import { Player } from "./play.js";
 
 /** @import { App } from "../kit/browser/app.js" */
-/** @import { Desk } from "../labeling_kit/desk.js" */
+/** @import { Session } from "../labeling_kit/session.js" */
 /** @import { Answer } from "./asking.js" */
 /** @typedef {{id: string, name: string, scheme: string, answers: Answer[]}} Kept */
 
@@ -39,8 +39,8 @@ function answersFile({ game, answers }, id, name) {
   return new Blob([JSON.stringify({ ...content, answers: given })], { type: "application/json" });
 }
 
-/** The desk of a saved page, with its controls. @param {App} app @returns {Desk} */
-export function savedDesk(app) {
+/** The session of a saved page, with its controls. @param {App} app @returns {Session} */
+export function savedSession(app) {
   const player = new Player(app.scene, (name) => app.get(name));
   const key = storageKey(app);
   const name = textBox("your name", { placeholder: "your name", maxlength: 80, required: true });

@@ -1,11 +1,11 @@
 // The word oracle with no Python: it asks, learns and compares as the notebook's widget does.
 
 import { percent, range } from "../kit/browser/numbers.js";
-import { NO_CLASS } from "../labeling_kit/desk.js";
+import { NO_CLASS } from "../labeling_kit/session.js";
 import { verdicts } from "../word_kit/transduce.js";
 import { Asker } from "./asking.js";
 
-/** @import { Question } from "../labeling_kit/desk.js" */
+/** @import { Question } from "../labeling_kit/session.js" */
 /** @import { Answer, Game } from "./asking.js" */
 /** @import { HitRate, Scene } from "./view.js" */
 

@@ -4,17 +4,17 @@ import { defineWidget, suggest } from "../kit/browser/app.js";
 import { checkbox, select } from "../kit/browser/controls.js";
 import { el, fill, uniqueId } from "../kit/browser/dom.js";
 import { percent } from "../kit/browser/numbers.js";
-import { form, Part, pythonDesk, textBox } from "../labeling_kit/desk.js";
-import { addLabeling } from "../labeling_kit/labeling.js";
+import { form, Part, pythonSession, textBox } from "../labeling_kit/session.js";
+import { addLabeling } from "../labeling_kit/view.js";
 import { drawHitRates, drawStrongest } from "./charts.js";
-import { savedDesk } from "./hand-in.js";
+import { savedSession } from "./hand-in.js";
 import { comparison, headline, reasonFor, sentenceParts, standing } from "./wording.js";
 
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { Choice } from "../kit/browser/controls.js" */
 /** @import { Numbers } from "../kit/browser/numbers.js" */
 /** @import { AnswerBar } from "../labeling_kit/answer-bar.js" */
-/** @import { Desk, Scene as SharedScene } from "../labeling_kit/desk.js" */
+/** @import { Session, Scene as SharedScene } from "../labeling_kit/session.js" */
 /** @typedef {{scheme: string, you: number[], oracle: number[]}} HitRate  Words labelled, and asked. */
 /**
  * What the latest answer, change or undo did.
@@ -76,9 +76,9 @@ function addVolunteering(app, bar) {
   app.keys["/"] = () => box.focus();
 }
 
-/** Add the panel "sentence". @param {Desk} desk @param {() => Scene} scene */
-function addSentence(desk, scene) {
-  const { app } = desk;
+/** Add the panel "sentence". @param {Session} session @param {() => Scene} scene */
+function addSentence(session, scene) {
+  const { app } = session;
   const box = textBox("sentence to score", {
     "data-setting": "sentence",
     placeholder: app.live ? "type any sentence" : "scoring a sentence needs Python",
@@ -90,7 +90,7 @@ function addSentence(desk, scene) {
   const panel = app.panel("sentence", () => {
     if (!box.matches(":focus")) box.value = app.get("sentence");
     const { explanation, classes } = scene();
-    parts.show([explanation, classes, app.theme.paper], () => sentenceParts(desk, scene()));
+    parts.show([explanation, classes, app.theme.paper], () => sentenceParts(session, scene()));
   });
   const entry = el("div", { class: "alviz-row alviz-entry" }, box);
   panel.append(el("b", {}, "Score a sentence"), entry, parts.node);
@@ -98,13 +98,13 @@ function addSentence(desk, scene) {
 
 /** @param {App} app */
 function build(app) {
-  const desk = app.live ? pythonDesk(app) : savedDesk(app);
-  const scene = () => /** @type {Scene} */ (desk.scene);
+  const session = app.live ? pythonSession(app) : savedSession(app);
+  const scene = () => /** @type {Scene} */ (session.scene);
   select(app, "word_scheme", "words by", { offline: true });
-  const { bar, update } = addLabeling(desk, {
+  const { bar, update } = addLabeling(session, {
     data: "corpus",
     tables: ["labels", "words", "predictions"],
-    standing: () => standing(desk, scene()),
+    standing: () => standing(session, scene()),
     reason: ({ kind }) => (kind === "word" ? reasonFor(app.get("word_scheme"), scene()) : ""),
     comparison: () => comparison(scene()),
     ending: () => ["Finished", "Nothing is left to ask."],
@@ -113,12 +113,12 @@ function build(app) {
   addSettings(app);
   app.chart("words", (chart) => drawStrongest(chart, scene()));
   app.chart("schemes", (chart) => drawHitRates(chart, scene()));
-  addSentence(desk, scene);
+  addSentence(session, scene);
   const isOwnModel = app.scene?.game?.isSameModel === false;
 
   return () => {
     update();
-    app.say(headline(desk, scene()));
+    app.say(headline(session, scene()));
     const hasOracle = scene().curve.lines.some(({ role }) => role === "oracle");
     suggest(
       app,

@@ -2,9 +2,9 @@
 
 import { el } from "../kit/browser/dom.js";
 import { fixed, percent, short } from "../kit/browser/numbers.js";
-import { className, counted, NO_CLASS } from "../labeling_kit/desk.js";
+import { className, counted, NO_CLASS } from "../labeling_kit/session.js";
 
-/** @import { Desk } from "../labeling_kit/desk.js" */
+/** @import { Session } from "../labeling_kit/session.js" */
 /** @import { Scene } from "./view.js" */
 
 /** @type {Record<string, string>} */
@@ -22,7 +22,7 @@ export function reasonFor(scheme, { lacking }) {
   return isGuided ? REASONS[scheme] : "The model is still looking for words of every class.";
 }
 
-/** @param {Desk} desk @param {Scene} scene */
+/** @param {Session} session @param {Scene} scene */
 function opening({ app }, { answers, start = [], progress }) {
   if (answers.length) return `The model has learnt from your ${counted(answers.length, "answer")}.`;
   const from = start.length ? `It starts with ${counted(start.length, "labelled word")}` : "";
@@ -31,20 +31,20 @@ function opening({ app }, { answers, start = [], progress }) {
   return `You are the oracle: the expert whom the model asks. ${from && `${from}${gets}.`}`;
 }
 
-/** What the latest action did, in a sentence or two. @param {Desk} desk @param {NonNullable<Scene["effect"]>} effect */
-function consequence(desk, { verb, word, isTest, code, flipped, among, accuracy, along }) {
+/** What the latest action did, in a sentence or two. @param {Session} session @param {NonNullable<Scene["effect"]>} effect */
+function consequence(session, { verb, word, isTest, code, flipped, among, accuracy, along }) {
   const name = word === null ? "that text" : `“${word}”`;
   if (verb !== "undo" && isTest)
     return ["That text only measures the model, which does not learn from it."];
   if (verb === "answer" && code === NO_CLASS)
     return [`You gave ${name} no label. The question was paid for, and taught the model nothing.`];
   const action = {
-    answer: [`You labelled ${name} `, className(desk, code)],
-    change: [`You changed ${name} to `, className(desk, code)],
+    answer: [`You labelled ${name} `, className(session, code)],
+    change: [`You changed ${name} to `, className(session, code)],
     undo: [`You took back your last answer about ${name}`],
   }[verb];
   const [before, after] = accuracy.map((share) => percent(share ?? NaN, 1));
-  const isMeasured = !desk.app.covered && accuracy.every(Number.isFinite);
+  const isMeasured = !session.app.covered && accuracy.every(Number.isFinite);
   const moved = before === after ? `stayed at ${after}` : `went from ${before} to ${after}`;
   const pulled = verb !== "undo" && along.length > 0;
   return [
@@ -55,23 +55,23 @@ function consequence(desk, { verb, word, isTest, code, flipped, among, accuracy,
   ];
 }
 
-/** The sentence over the stage. @param {Desk} desk @param {Scene} scene */
-export function headline(desk, scene) {
+/** The sentence over the stage. @param {Session} session @param {Scene} scene */
+export function headline(session, scene) {
   const { effect, answers, reference, classes, start } = scene;
   const lacking = [...scene.lacking].map((code) => classes[code]);
-  const parts = effect ? consequence(desk, effect) : [opening(desk, scene)];
+  const parts = effect ? consequence(session, effect) : [opening(session, scene)];
   if (lacking.length) {
     const names = lacking.slice(0, 3).join(", ") + (lacking.length > 3 ? " and others" : "");
     const advice = ` No label yet for ${names}: type a typical word under “your own word”.`;
     return el("span", {}, ...(effect || !start?.length ? parts.slice(0, 4) : []), advice);
   }
   const endsRound =
-    !desk.app.covered && answers.length > 0 && answers.length === reference.codes.length;
+    !session.app.covered && answers.length > 0 && answers.length === reference.codes.length;
   if (endsRound && (!effect || effect.verb === "answer")) return el("span", {}, comparison(scene));
   return el("span", {}, ...parts);
 }
 
-/** @param {Desk} desk @param {Scene} scene */
+/** @param {Session} session @param {Scene} scene */
 export function standing({ app }, { answers, progress, hitRates }) {
   const [hits, asked] = [0, 1].map((i) => hitRates.reduce((sum, { you }) => sum + you[i], 0));
   const tally = `${counted(answers.length, "answer")}, cost ${short(progress.cost, 5)}`;
@@ -95,8 +95,8 @@ export function comparison({ codes, reference }) {
   );
 }
 
-/** @param {Desk} desk @param {Scene} scene */
-export function sentenceParts(desk, { explanation, classes }) {
+/** @param {Session} session @param {Scene} scene */
+export function sentenceParts(session, { explanation, classes }) {
   if (!explanation) return ["Each word adds its part to the sentence’s score."];
   const { code, parts, rest } = explanation;
   if (!parts.length) return ["None of these words is in the vocabulary."];
@@ -106,7 +106,7 @@ export function sentenceParts(desk, { explanation, classes }) {
     const figure = el("b", {}, `${size > 0 ? "+" : ""}${fixed(size, 3)}`);
     return el("span", { "data-role": "part" }, `${name} `, figure);
   };
-  const verdict = el("b", {}, "Predicted: ", className(desk, code));
+  const verdict = el("b", {}, "Predicted: ", className(session, code));
   return [
     el("p", {}, verdict, ` (+ is towards ${towards})`),
     ...parts.map(([word, size]) => part(word, size)),

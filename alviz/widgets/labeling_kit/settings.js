@@ -1,12 +1,12 @@
-// Where the answers are kept: notices, downloads, earlier sessions, and the user's own file.
+// What waits behind Settings: the journal and its notices, the user's own file, and the classes.
 
 import { select, uploadButton } from "../kit/browser/controls.js";
 import { button, el, fill } from "../kit/browser/dom.js";
-import { form, Part, textBox } from "./desk.js";
+import { form, Part, textBox } from "./session.js";
 
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { Child } from "../kit/browser/dom.js" */
-/** @import { Journal } from "./desk.js" */
+/** @import { Journal, Session } from "./session.js" */
 
 const STOPPED = "This widget has stopped: a newer one has taken its journal over. Use that one.";
 const FIELDS = {
@@ -23,7 +23,7 @@ function section(app, title, ...children) {
   return node;
 }
 
-/** @param {App} app @param {Journal["earlier"][number]} session */
+/** @param {App} app @param {Journal["earlier"][number]} earlier */
 function earlierSession(app, { name, title, time, canOpen }) {
   const style = /** @type {const} */ ({ dateStyle: "medium", timeStyle: "short" });
   const when = time === null ? "" : `, ${new Date(1000 * time).toLocaleString(undefined, style)}`;
@@ -71,7 +71,7 @@ export function addJournal(app, tables) {
     fill(place, path ? `Saved in ${path}` : "Not saved: download the journal under Settings.");
     place.title = place.textContent ?? "";
     others.hidden = stopped || earlier.length === 0;
-    list.show(earlier, () => earlier.map((session) => earlierSession(app, session)));
+    list.show(earlier, () => earlier.map((each) => earlierSession(app, each)));
   });
 }
 
@@ -115,5 +115,40 @@ export function addDataForm(app, label) {
   app.always(() => {
     labelColumn.disabled = unlabeled.checked;
     fill(summary, app.scene?.summary ?? "");
+  });
+}
+
+/** Put the class editor behind Settings. @param {Session} session */
+export function addClassEditor(session) {
+  const { app, act } = session;
+  const list = new Part(el("span", { class: "alviz-row" }));
+  const added = textBox("new class", { placeholder: "new class" });
+  const add = async () => {
+    const name = added.value.trim();
+    if (name && (await act("add_class", { name }))) added.value = "";
+  };
+  section(app, "Classes", list.node, form("alviz-class", add, added, button("Add", add)));
+
+  /** @param {string} name @param {number} code */
+  const editor = (name, code) => {
+    const box = textBox(`name of the class ${name}`, { value: name, title: "Type, then Enter" });
+    let asked = name; // Enter and leaving the box both tell of one change
+    box.addEventListener("change", async () => {
+      if (box.value.trim() === asked) return;
+      asked = box.value.trim();
+      if (!(await act("rename_class", { code, name: asked }))) box.value = asked = name;
+    });
+    const isUsed = session.scene.isUsed[code];
+    const drop = button("✕", () => act("drop_class", { code }), {
+      "aria-label": `Drop the class ${name}`,
+      title: isUsed ? "It has labels, so it can only be renamed" : "Drop this class",
+      disabled: isUsed,
+    });
+    return el("span", { class: "alviz-row alviz-class" }, box, drop);
+  };
+  app.always(() => {
+    if (!app.scene || app.drawer.hidden) return;
+    const { classes, isUsed } = session.scene;
+    list.show([classes, isUsed], () => classes.map(editor));
   });
 }

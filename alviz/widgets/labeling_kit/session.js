@@ -6,7 +6,7 @@ import { classStyle } from "../kit/browser/theme.js";
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { Child } from "../kit/browser/dom.js" */
 /** @import { Numbers } from "../kit/browser/numbers.js" */
-/** @import { Curve } from "./curve.js" */
+/** @import { Curve } from "./panels.js" */
 /**
  * @typedef {object} Question
  * @property {string} token  Names it, so that an answer can say which question it is for.
@@ -53,7 +53,7 @@ import { classStyle } from "../kit/browser/theme.js";
  */
 /**
  * Where the scene comes from and the answers go: Python, or a saved page's own player.
- * @typedef {object} Desk
+ * @typedef {object} Session
  * @property {App} app
  * @property {Scene} scene
  * @property {(action: string, values?: object) => Promise<any>} act
@@ -64,8 +64,8 @@ export const NO_CLASS = -1;
 /** @type {Record<string, string>} */
 const GLYPHS = { triangle: "▼", circle: "●", square: "■", diamond: "◆", plus: "✚", cross: "✖" };
 
-/** @param {App} app @returns {Desk} */
-export const pythonDesk = (app) => ({
+/** @param {App} app @returns {Session} */
+export const pythonSession = (app) => ({
   app,
   get scene() {
     return app.scene;
@@ -76,7 +76,7 @@ export const pythonDesk = (app) => ({
   act: (action, values) => app.ask(action, values),
 });
 
-/** A class's name behind its mark. @param {Desk} desk @param {number} code */
+/** A class's name behind its mark. @param {Session} session @param {number} code */
 export function className({ app, scene }, code) {
   if (code === NO_CLASS) return el("span", {}, "don’t know");
   const { color, shape } = classStyle(app.theme, code);

@@ -1,0 +1,187 @@
+// The panels beside the card: the curve, the past answers, the classes, and the search.
+
+import { button, el, fill } from "../kit/browser/dom.js";
+import { Layer } from "../kit/browser/layer.js";
+import { clamp, extent, padded, percent, range, short } from "../kit/browser/numbers.js";
+import { classStyle } from "../kit/browser/theme.js";
+import { className, counted, form, NO_CLASS, Part, textBox } from "./session.js";
+
+/** @import { Chart } from "../kit/browser/chart.js" */
+/** @import { Child } from "../kit/browser/dom.js" */
+/** @import { Numbers, Span } from "../kit/browser/numbers.js" */
+/** @import { Style } from "../kit/browser/surface.js" */
+/** @import { Session } from "./session.js" */
+/**
+ * @typedef {object} Curve
+ * @property {string} title
+ * @property {string} x  The axis's name.
+ * @property {string} y
+ * @property {number} right  The x axis reaches at least so far.
+ * @property {boolean} fromZero
+ * @property {{role: string, label: string, x: Numbers, y: Numbers}[]} lines
+ * @property {[x: number, scheme: string][]} switches  Where the way of asking was changed.
+ */
+
+/** @param {Chart} chart @param {Curve} curve */
+export function drawCurve(chart, { title, x, y, right, fromZero, lines, switches }) {
+  const { focus, best, baseline, ink, em } = chart.theme;
+  /** @type {Record<string, Style>} */
+  const styles = {
+    you: { color: focus, width: 3 },
+    oracle: { color: best, dash: "8 4" },
+    random: { color: baseline, dash: "2 3" },
+    coverage: { color: ink, dash: "8 4" },
+    movement: { color: baseline },
+  };
+  const [low, high] = padded(extent(...lines.map((line) => line.y)), 0.15);
+  /** @type {Span} */
+  const span = [fromZero ? 0 : clamp(low, 0, 1), clamp(high, 0.1, 1)];
+  chart.begin({
+    title,
+    x: { label: x, span: [0, 1.03 * extent(...lines.map((line) => line.x), [right])[1]] },
+    y: { label: y, span, format: (share) => `${short(100 * share)}%` },
+    legend: lines.map(({ role, label }) => ({ key: "line", label, ...styles[role] })),
+  });
+  switches.forEach(([at, scheme], i) => {
+    chart.rule("x", at, { color: baseline, width: 1, role: "switch" });
+    const room = chart.x(switches[i + 1]?.[0] ?? chart.xSpan[1]) - chart.x(at) - 0.4 * em;
+    const style = { size: 0.85, halo: true, fit: room };
+    if (room > 3 * em)
+      chart.write(chart.x(at) + 0.3 * em, chart.plot.top + 0.7 * em, scheme, style);
+  });
+  for (const line of lines.toReversed()) {
+    chart.line(line.x, line.y, { ...styles[line.role], role: line.role });
+    const last = line.x.length - 1;
+    if (line.role === "you") chart.mark(line.x[last], line.y[last], { color: focus, size: 0.4 });
+  }
+}
+
+const LISTED_AT_A_TIME = 40;
+
+/** @param {Session} session @param {number} index */
+function answerSelect({ scene, act, takesAnswers }, index) {
+  const [name, code] = [scene.answers[index], scene.codes[index]];
+  const onchange = () => {
+    const wanted = Number(list.value);
+    list.value = `${code}`; // until the change is saved
+    act("change", { index, code: wanted });
+  };
+  const options = [...scene.classes.keys(), NO_CLASS].map((value) =>
+    el("option", { value, selected: value === code }, scene.classes[value] ?? "don’t know"),
+  );
+  const attributes = { "aria-label": `answer for ${name}`, onchange, disabled: !takesAnswers };
+  const list = el("select", attributes, ...options);
+  return list;
+}
+
+/** Add the panel "answers". @param {Session} session @param {() => string} summarise  Its heading. */
+export function addAnswerList(session, summarise) {
+  const { app } = session;
+  let limit = LISTED_AT_A_TIME;
+  const rows = new Layer(el("table"));
+  const heading = el("b", { "data-role": "comparison" });
+  const more = button("Show older answers", () => {
+    limit *= 3;
+    app.redraw();
+  });
+  const revisit = (/** @type {number} */ index) => {
+    if (!app.stage.shown.includes("question")) app.stage.promote("question");
+    session.act("revisit", { index });
+  };
+  const panel = app.panel("answers", () => {
+    const { answers, codes, classes, reference, start = [] } = session.scene;
+    const compared = app.covered ? [] : reference.codes;
+    const titles = ["Asked", "Your answer", ...(compared.length ? [reference.title] : [])];
+    const look = [titles, classes, session.takesAnswers, app.theme.paper];
+    /** @param {string} tag @param {unknown} content @param {() => Child[]} cells */
+    const put = (tag, content, cells) =>
+      rows.put([content, look], () => {
+        const shown = cells().slice(0, titles.length);
+        return el("tr", {}, ...shown.map((cell) => el(/** @type {"td"} */ (tag), {}, cell)));
+      });
+    rows.rewind();
+    put("th", null, () => titles);
+    for (const index of range(answers.length).slice(-limit).reverse()) {
+      const attributes = { title: "Look at it again", disabled: !session.takesAnswers };
+      put("td", [index, answers[index], codes[index], compared[index]], () => [
+        button(`${index + 1}. ${answers[index]}`, () => revisit(index), attributes),
+        answerSelect(session, index),
+        index < compared.length && className(session, compared[index]),
+      ]);
+    }
+    for (const [word, code] of start) {
+      put("td", [word, code], () => [`given: ${word}`, className(session, code), ""]);
+    }
+    rows.commit();
+    more.hidden = answers.length <= limit;
+    fill(heading, (compared.length > 0 && summarise()) || "Your answers, newest first");
+  });
+  panel.classList.add("alviz-list");
+  panel.append(heading, rows.node, more);
+}
+
+/** A cell with a share, drawn as a bar behind its figure. @param {number} share @param {string} color @param {string} role */
+function shareCell(share, color, role) {
+  if (!Number.isFinite(share)) return el("td", { "data-role": role }, "–");
+  const style = `--share: ${100 * share}%; --color: ${color}`;
+  return el("td", { class: "alviz-share", style, "data-role": role }, percent(share));
+}
+
+/** Add the panel "classes". @param {Session} session */
+export function addClassTable(session) {
+  const { app } = session;
+  const part = new Part(
+    app.panel("classes", () => {
+      const { classes, byClass, noun } = session.scene;
+      const isTested = byClass.nTested > 0 && !app.covered;
+      part.show([classes, byClass, isTested, app.theme.paper], () => {
+        const titles = ["Class", "Labels", "Predicted", ...(isTested ? ["Recall"] : [])];
+        const rows = classes.map((_, code) => {
+          const { color } = classStyle(app.theme, code);
+          return el(
+            "tr",
+            {},
+            el("td", {}, className(session, code)),
+            el("td", { "data-role": "count" }, `${byClass.answers[code]}`),
+            shareCell(byClass.predicted[code], color, "predicted"),
+            isTested && shareCell(byClass.recall[code], color, "recall"),
+          );
+        });
+        const tested = counted(byClass.nTested, `held-out ${noun.slice(0, -1)}`);
+        const notes = [
+          byClass.caution,
+          `“Predicted” is the share of ${noun} that the model puts in the class.`,
+          isTested && `“Recall” is the share of the class that it finds, among ${tested}.`,
+        ];
+        return [
+          el("table", {}, el("tr", {}, ...titles.map((title) => el("th", {}, title))), ...rows),
+          el("p", { class: "alviz-aside" }, notes.filter(Boolean).join(" ")),
+        ];
+      });
+    }),
+  );
+  part.node.classList.add("alviz-classes");
+}
+
+/** Add the panel "find". @param {Session} session */
+export function addFinder({ app, act }) {
+  const placeholder = app.live ? "a word in it, or its name" : "searching needs Python";
+  const box = textBox("what to find", { placeholder, disabled: !app.live });
+  const found = el("div", { class: "alviz-found" });
+  const choose = async (/** @type {number} */ row) => {
+    await act("choose_row", { row });
+    if (app.stage.shown[0] !== "question") app.stage.promote("question");
+    app.focus();
+  };
+  const search = async () => {
+    /** @type {[number, string][] | null} */
+    const rows = box.value.trim() ? await act("find", { text: box.value }) : null;
+    const choices = (rows ?? []).map(([row, line]) => button(line, () => choose(row)));
+    fill(found, ...choices, rows?.length === 0 && "Nothing matches.");
+  };
+  const find = button("Find", search, { disabled: !app.live });
+  const panel = app.panel("find");
+  panel.append(el("b", {}, "Find one to label"), form("alviz-entry", search, box, find), found);
+  // The rows that were found belong to the data that was searched.
+  app.listen("change:data", () => fill(found));
+}
