@@ -1,4 +1,4 @@
-"""CSV that a spreadsheet opens without running any of the user's text as a formula."""
+"""Tables as text: Markdown, and CSV in which a spreadsheet runs no text as a formula."""
 
 import numbers
 import os
@@ -60,3 +60,12 @@ def _escape(cell: Any) -> Any:
     if isinstance(cell, numbers.Number) or not _FORMULA.match(str(cell)):
         return cell
     return f"{_guard(str(cell))}{cell}"
+
+
+def markdown_section(title: str, caption: str, table: pd.DataFrame) -> str:
+    """Return a heading, a caption and the table, whose cells are shown as they are."""
+    lines = [[str(cell) for cell in line] for line in [table.columns, *table.to_numpy(object)]]
+    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    padded = (" | ".join(map(str.ljust, line, widths)) for line in lines)
+    return f"### {title}\n\n{caption}\n\n" + "".join(f"| {line} |\n" for line in padded)

@@ -12,9 +12,9 @@ from sklearn.preprocessing import normalize
 import alviz
 from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
-from alviz.dual._asking.loop import Loop
-from alviz.dual._asking.policy import Policy
 from alviz.dual._catalogue import make_model
+from alviz.dual._loop import Loop
+from alviz.dual._policy import Policy
 from alviz.dual._split import Split
 from alviz.dual._training import best_class
 

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 import alviz
-from alviz.dual._asking import auto, loop
-from alviz.dual._asking.policy import WORD_SCHEMES
-from alviz.dual._simulation.simulate import Simulation
+from alviz.dual import _loop
+from alviz.dual._policy import WORD_SCHEMES, WORD_WORTH
+from alviz.dual._simulate import Simulation
 from alviz.dual._split import Split
 
 # Both rules of "auto" and the robust model were developed on movies and med-space.
@@ -35,7 +35,7 @@ def measure(name: str, models: list[str], n_splits: int, words: str) -> pd.DataF
             for scheme in (*FIXED, "auto", *[HIT_RATE] * (model == "probit")):
                 interleave = scheme if scheme in FIXED else "auto"
                 options = {"model": model, "p": p, "interleave": interleave, "word_scheme": words}
-                fixed_worths = mock.patch.object(loop, "worths", return_value=(1, auto.WORD_WORTH))
+                fixed_worths = mock.patch.object(_loop, "worths", return_value=(1, WORD_WORTH))
                 with fixed_worths if scheme == HIT_RATE else nullcontext():
                     run = Simulation(split, budget=max(BUDGETS), **options).run()
                 # A run with a smaller budget is a prefix of this one.

@@ -13,10 +13,10 @@ from threadpoolctl import threadpool_limits
 import alviz
 from alviz._checks import Floats, Ints, Matrix
 from alviz.dual import Oracle, ProbitGRADS
-from alviz.dual._asking.loop import Loop
-from alviz.dual._asking.policy import Policy
 from alviz.dual._grads import kernel_of
-from alviz.dual._simulation.oracle import starting_words
+from alviz.dual._loop import Loop
+from alviz.dual._policy import Policy
+from alviz.dual._simulate import starting_words
 from alviz.dual._split import Split
 from alviz.labeling._words.engine import WordEngine
 from benchmarks._harness import Row, faster, in_child, peak_memory, require, timed, under, within

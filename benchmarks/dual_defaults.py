@@ -11,7 +11,7 @@ import numpy as np
 
 from alviz._checks import Floats
 from alviz.dual import ProbitGRADS
-from alviz.dual._asking.defaults import SESSION_DEFAULTS
+from alviz.dual._policy import SESSION_DEFAULTS
 from benchmarks._harness import markdown
 from benchmarks._word_tasks import (
     BUDGET,

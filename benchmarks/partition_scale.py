@@ -7,7 +7,7 @@ import numpy as np
 
 import alviz
 from alviz._checks import Matrix
-from alviz.partition._gain_share import gain_share
+from alviz.partition._problem import gain_share
 from alviz.partition._trace import problem_of
 from benchmarks._harness import Row, at_least, in_child, require, timed, under
 

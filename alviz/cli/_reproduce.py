@@ -10,11 +10,8 @@ from typing import Any
 
 # Each study's module has reproduce(folder, *, quick, n_jobs), which returns Markdown.
 STUDIES = {
-    "guo": ("alviz.experiments._guo.study", "Guo (2010), Tables 1 to 3"),
-    "sindhwani": (
-        "alviz.experiments._sindhwani.study",
-        "Sindhwani et al. (2009), Tables and Figures",
-    ),
+    "guo": ("alviz.experiments._guo", "Guo (2010), Tables 1 to 3"),
+    "sindhwani": ("alviz.experiments._sindhwani", "Sindhwani et al. (2009), Tables and Figures"),
 }
 # For the studies that have figures, a module with save_figures(folder).
 FIGURES = {"sindhwani": "alviz.plots._sindhwani"}

@@ -10,9 +10,7 @@ from alviz.dual._class_prior import check_prior
 from alviz.dual._estimator import DualModel
 from alviz.dual._grads import GRADS
 from alviz.dual._probit import ProbitGRADS
-from alviz.dual._rivals.gefl import GEFL
-from alviz.dual._rivals.least_squares import DocumentRLS
-from alviz.dual._rivals.naive_bayes import DualistNB, PoolingMultinomials
+from alviz.dual._rivals import GEFL, DocumentRLS, DualistNB, PoolingMultinomials
 
 MODELS: dict[str, DualModel] = {
     "grads": GRADS(),

@@ -13,10 +13,10 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from alviz._checks import Floats, Ints, Matrix, check_matrix
 from alviz._labels import UNLABELED, encode, find_classes, label_array
-from alviz.dual._fast.design import Design
-from alviz.dual._fast.graph import Graph
-from alviz.dual._fast.kernel import SpectralFilter
+from alviz.dual._graph import Graph
+from alviz.dual._kernel import SpectralFilter
 from alviz.dual._training import Learner, Scores, Training, as_columns, best_class
+from alviz.dual._variance import VarianceRanking
 from alviz.dual._vocabulary import find_word, word_columns
 
 
@@ -36,7 +36,7 @@ class DualModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Return the form of unseen documents in which the model is linear."""
         return X
 
-    def _design(self, training: Training, side: slice) -> Design:
+    def _design(self, training: Training, side: slice) -> VarianceRanking:
         """Return the variance scheme's ranking of one side's nodes."""
         return training.ranking(training.kernel(SpectralFilter(5, min_gap=0.3)), 0.01, side)
 

@@ -15,11 +15,11 @@ from alviz.dual._class_prior import (
     move_thresholds,
 )
 from alviz.dual._estimator import DualModel
-from alviz.dual._fast.design import Design
-from alviz.dual._fast.graph import scale_rows
-from alviz.dual._fast.kernel import GraphKernel, SpectralFilter
-from alviz.dual._fast.solve import Solver
+from alviz.dual._graph import scale_rows
+from alviz.dual._kernel import GraphKernel, SpectralFilter
+from alviz.dual._solve import Solver
 from alviz.dual._training import Learner, Scores, Training, targets
+from alviz.dual._variance import VarianceRanking
 from alviz.papers.sindhwani2009 import inverse_root, label_costs
 
 
@@ -135,7 +135,7 @@ class GRADS(DualModel):
     def _features(self, X: Matrix) -> Matrix:
         return scale_rows(X, inverse_root(X.sum(axis=1)))
 
-    def _design(self, training: Training, side: slice) -> Design:
+    def _design(self, training: Training, side: slice) -> VarianceRanking:
         return training.ranking(kernel_of(self, training), self._design_settings()[2], side)
 
     def _after_fit(self) -> None:

@@ -10,12 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from alviz._checks import Floats, Ints, Matrix, check_int, check_number
 from alviz.dual._estimator import DualModel
-from alviz.dual._fast.design import Design
-from alviz.dual._fast.graph import scale_rows
-from alviz.dual._fast.kernel import SpectralFilter
-from alviz.dual._fast.low_rank import LowRankKernel
-from alviz.dual._fast.posterior import Posterior
+from alviz.dual._graph import scale_rows
+from alviz.dual._kernel import SpectralFilter
+from alviz.dual._posterior import LowRankKernel, Posterior
 from alviz.dual._training import Learner, Scores, Training, as_columns
+from alviz.dual._variance import VarianceRanking
 from alviz.papers.sindhwani2009 import inverse_root
 
 
@@ -165,5 +164,5 @@ class ProbitGRADS(DualModel):
     def _document_scales(self, training: Training) -> Floats:
         return inverse_root(self._kernel(training).diagonal[training.graph.documents])
 
-    def _design(self, training: Training, side: slice) -> Design:
+    def _design(self, training: Training, side: slice) -> VarianceRanking:
         return training.ranking(self._kernel(training), 0.01, side)

@@ -1,4 +1,4 @@
-"""The record of a run."""
+"""The record of a run, and the mean curve of many runs as a function of cost."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from alviz._checks import Bools, Floats, check_number, frozen
 from alviz._labels import UNLABELED
-from alviz.dual._asking.loop import Loop
-from alviz.dual._asking.policy import WORD
+from alviz.dual._loop import Loop
+from alviz.dual._policy import WORD
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,3 +98,29 @@ def _cumulative_cost(kinds: Sequence[str], word_cost: float, document_cost: floa
     # Rounded, so that 50 words at 0.2 are within a budget of 10.
     cost: Floats = frozen((n_words * word_cost + n_documents * document_cost).round(10))
     return cost
+
+
+def accuracy_at(cost: Floats, accuracy: Floats, budgets: Floats) -> Floats:
+    """Return the accuracy after the last query that each budget pays for."""
+    return accuracy[np.searchsorted(cost, budgets + 1e-9, side="right") - 1]
+
+
+def band_factor(n_splits: int) -> float:
+    """Return what turns a standard deviation into the half-width of the mean's 95% interval."""
+    return float(stats.t.ppf(0.975, n_splits - 1) / np.sqrt(n_splits)) if n_splits > 1 else 0.0
+
+
+def mean_curve(splits: pd.DataFrame) -> tuple[Floats, Floats, Floats]:
+    """Return costs up to the mean final one, the mean accuracy at each, and the band's half-width.
+
+    splits has the columns split, cost and accuracy.
+    """
+    budgets = np.linspace(0, splits.groupby("split")["cost"].max().mean(), 201)
+    curves = np.array(
+        [
+            accuracy_at(run["cost"].to_numpy(), run["accuracy"].to_numpy(), budgets)
+            for _, run in splits.groupby("split")
+        ]
+    )
+    spread = curves.std(axis=0, ddof=1 if len(curves) > 1 else 0)
+    return budgets, curves.mean(axis=0), band_factor(len(curves)) * spread

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from alviz._checks import Floats, Ints, Matrix
-from alviz.dual._fast.design import Design, DesignKernel
-from alviz.dual._fast.graph import Graph
-from alviz.dual._fast.kernel import GraphKernel, SpectralFilter
-from alviz.dual._fast.low_rank import LowRankKernel
+from alviz.dual._graph import Graph
+from alviz.dual._kernel import GraphKernel, SpectralFilter
+from alviz.dual._posterior import LowRankKernel
+from alviz.dual._variance import DesignKernel, VarianceRanking
 from alviz.papers.sindhwani2009 import certainty
 
 MAX_DENSE_SIDE = 2000
@@ -24,7 +24,7 @@ class Training:
         self.X = self.graph.X
         self._kernel: GraphKernel | None = None
         self._low_rank: tuple[tuple[SpectralFilter, int, float], LowRankKernel] | None = None
-        self._designs: dict[tuple[DesignKernel, int, float], Design] = {}
+        self._designs: dict[tuple[DesignKernel, int, float], VarianceRanking] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A copied or pickled model should not carry matrices that can be computed again.
@@ -44,14 +44,10 @@ class Training:
             self._low_rank, self._designs = (settings, LowRankKernel(self.graph, *settings)), {}
         return self._low_rank[1]
 
-    def design(self, g: SpectralFilter, solver: str, mu: float, side: slice) -> Design:
-        """Return the variance scheme's ranking on the graph kernel."""
-        return self.ranking(self.kernel(g, solver), mu, side)
-
-    def ranking(self, kernel: DesignKernel, mu: float, side: slice) -> Design:
+    def ranking(self, kernel: DesignKernel, mu: float, side: slice) -> VarianceRanking:
         """Return the variance scheme's ranking of the documents or of the words."""
         if (key := (kernel, side.start, mu)) not in self._designs:
-            self._designs[key] = Design(kernel, side, mu)
+            self._designs[key] = VarianceRanking(kernel, side, mu)
         return self._designs[key]
 
 

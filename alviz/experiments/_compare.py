@@ -9,12 +9,11 @@ from typing import Any
 import pandas as pd
 
 from alviz._checks import check_int
-from alviz.experiments._data import LabeledData, labeled_data
-from alviz.experiments._fingerprint import describe
+from alviz.experiments._data import LabeledData, Splitter, labeled_data
+from alviz.experiments._results_file import describe
 from alviz.experiments._rounds import Protocol
 from alviz.experiments._runner import run_tasks
-from alviz.experiments._scoring import UNNAMED
-from alviz.experiments._splits import Splitter
+from alviz.experiments._statistics import UNNAMED
 from alviz.strategies._base import Strategy, check_strategy, title_of
 from alviz.strategies._learner import check_fits
 from alviz.strategies._resolve import as_strategy

@@ -1,4 +1,4 @@
-"""The labelled data of a comparison, with any test rows and starting rows that the user fixes."""
+"""The labelled data of a comparison, and its division into starting rows, a pool and test rows."""
 
 import numbers
 import os
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from alviz._checks import Ints, Matrix, check_matrix, check_positions
+from alviz._checks import Ints, Matrix, check_int, check_matrix, check_number, check_positions
 from alviz._labels import UNLABELED, encode, find_classes, label_array
 from alviz.datasets._contents import in_order_of, sheet_of, unused_prose
 from alviz.datasets._corpus import Corpus, new_vectorizer
@@ -21,7 +21,7 @@ from alviz.datasets._load_corpus import load_corpus
 from alviz.datasets._load_table import load_table
 from alviz.datasets._named.catalogue import CORPORA
 from alviz.datasets._table import Table
-from alviz.experiments._fingerprint import checksum, describe
+from alviz.experiments._results_file import checksum, describe
 from alviz.strategies._learner import refuse_continuous
 from alviz.strategies._pool import stacked
 
@@ -142,3 +142,99 @@ def _with_test_set(data: LabeledData, source: Any, rows: Any, labels: Any) -> La
     identity = checksum(describe([data.checksum, X, codes]))
     test = n + np.flatnonzero(codes != UNLABELED)
     return LabeledData(features, np.r_[data.codes, codes], data.classes, identity, test)
+
+
+@dataclass(frozen=True, eq=False)
+class PoolSplit:
+    """One repeat's data. start, pool and test are rows of X; unlabelled rows are in none."""
+
+    X: Any
+    codes: Ints
+    classes: NDArray[Any]
+    start: Ints
+    pool: Ints
+    test: Ints
+
+    def labels(self, rows: Ints) -> NDArray[Any]:
+        """Return the user's labels of some rows."""
+        return self.classes[self.codes[rows]]
+
+
+@dataclass(frozen=True)
+class Splitter:
+    """Guo's division (section 4): a few rows of each class to start, then a random pool.
+
+    The pool is pool_share of the other rows, or pool_per_class of each class if that is given.
+    With fixed test rows it is all of them.
+    """
+
+    start_per_class: int = 1
+    pool_share: float = 2 / 3
+    pool_per_class: int | None = None
+
+    def __post_init__(self) -> None:
+        check_int(self.start_per_class, "start_per_class", low=1)
+        check_number(self.pool_share, "pool_share", high=1, strict=True)
+
+    def check(self, data: LabeledData) -> None:
+        """Refuse data too small to be divided."""
+        _check_fixed_rows(data)
+        sizes = np.bincount(data.codes[_free_rows(data)], minlength=len(data.classes))
+        needed = self.start_per_class * (data.start is None) + (self.pool_per_class or 0)
+        if sizes.min() < needed:
+            raise ValueError(
+                f"data has {sizes.min()} rows of class {data.classes.tolist()[sizes.argmin()]!r}"
+                f"{'' if data.test is None else ' outside test'}, but {needed} are needed. "
+                "Lower start_per_class, or leave the class out."
+            )
+        if sizes.sum() - needed * len(sizes) < (2 if data.test is None else 1):
+            raise ValueError(
+                f"data has {sizes.sum()} labelled rows in {len(sizes)} classes, which leaves too "
+                "few for a pool and a test. Add rows, or check that the labels are classes."
+            )
+
+    def split(self, data: LabeledData, seed: int) -> PoolSplit:
+        """Return the division that the seed stands for."""
+        self.check(data)
+        rng = np.random.default_rng(seed)
+
+        def divide(rows: Ints, per_class: int) -> tuple[Ints, Ints]:
+            is_taken = np.zeros(len(rows), dtype=bool)
+            for code in range(len(data.classes)):
+                is_taken[np.flatnonzero(data.codes[rows] == code)[:per_class]] = True
+            # Shuffled again, or a row's place would hint at its class.
+            return rng.permutation(rows[is_taken]), rng.permutation(rows[~is_taken])
+
+        free = rng.permutation(_free_rows(data))
+        start, rest = (
+            divide(free, self.start_per_class) if data.start is None else (data.start, free)
+        )
+        if data.test is not None:
+            pool, test = rest, data.test
+        elif self.pool_per_class is None:
+            size = np.clip(round(self.pool_share * len(rest)), 1, len(rest) - 1)
+            pool, test = rest[:size], rest[size:]
+        else:
+            pool, test = divide(rest, self.pool_per_class)
+        X = data.features(np.concatenate([start, pool]))
+        return PoolSplit(X, data.codes, data.classes, start, pool, test)
+
+
+def _free_rows(data: LabeledData) -> Ints:
+    """Return the rows that have a label and no fixed part to play."""
+    is_free = data.codes != UNLABELED
+    for fixed in (data.start, data.test):
+        if fixed is not None:
+            is_free[fixed] = False
+    return np.flatnonzero(is_free)
+
+
+def _check_fixed_rows(data: LabeledData) -> None:
+    if data.test is not None and not len(data.test):
+        raise ValueError("test holds no row with a label. Give some, or leave test out.")
+    if data.start is None:
+        return
+    if len(np.unique(data.codes[data.start])) < 2:
+        raise ValueError("labeled must hold rows of two classes or more, to fit the first model.")
+    if data.test is not None and (shared := np.intersect1d(data.start, data.test)).size:
+        raise ValueError(f"Row {shared[0]} is in both labeled and test. Leave it out of one.")

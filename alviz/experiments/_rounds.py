@@ -12,10 +12,9 @@ from alviz._checks import Ints, check_int, frozen
 from alviz._labels import UNLABELED
 from alviz._steps import finish
 from alviz._threads import one_blas_thread
-from alviz.experiments._data import LabeledData
+from alviz.experiments._data import LabeledData, PoolSplit, Splitter
 from alviz.experiments._runner import derive_seed
-from alviz.experiments._scoring import check_scoring, scorer_for
-from alviz.experiments._splits import Split, Splitter
+from alviz.experiments._statistics import check_scoring, scorer_for
 from alviz.strategies._base import Strategy, choose
 from alviz.strategies._learner import as_targets, check_learner, fit_learner
 from alviz.strategies._resolve import as_strategy
@@ -52,7 +51,7 @@ class Protocol:
         check_int(self.n_queries, "n_queries", low=1)
         check_int(self.random_state, "random_state")
 
-    def split(self, data: LabeledData, repeat: int) -> Split:
+    def split(self, data: LabeledData, repeat: int) -> PoolSplit:
         """Return a repeat's split, which is the same for every strategy."""
         return self.splitter.split(data, derive_seed(self.random_state, "split", repeat))
 
@@ -63,7 +62,7 @@ class Protocol:
         bound.missing_label = np.nan
         return bound
 
-    def rounds(self, split: Split, strategy: Any, repeat: int) -> Iterator[Round]:
+    def rounds(self, split: PoolSplit, strategy: Any, repeat: int) -> Iterator[Round]:
         """Yield the start and then each round, until n_queries are asked or the pool is empty."""
         train = np.concatenate([split.start, split.pool])  # all that the strategy gets to see
         X, labels = split.X[train], split.labels(train)

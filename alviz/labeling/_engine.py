@@ -12,8 +12,8 @@ from alviz._checks import Ints, check_choice, check_int
 from alviz._labels import UNLABELED
 from alviz.datasets._contents import sheet_of
 from alviz.datasets._corpus import Corpus
-from alviz.dual._asking.answers import Answer, Query
-from alviz.dual._asking.policy import DOCUMENT, WORD
+from alviz.dual._loop import Answer, Query
+from alviz.dual._policy import DOCUMENT, WORD
 from alviz.dual._split import Stream
 from alviz.labeling._classes import as_text, class_of, find_class, true_codes, with_more
 from alviz.labeling._log import Action, Entry

@@ -3,7 +3,7 @@
 import warnings
 from typing import Any, Generic, Self, TypeVar
 
-from alviz.dual._asking.answers import Answer, Query
+from alviz.dual._loop import Answer, Query
 from alviz.labeling._engine import Engine
 from alviz.labeling._progress import Progress
 

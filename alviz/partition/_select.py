@@ -21,8 +21,6 @@ from alviz._checks import (
 )
 from alviz._limits import available_memory, require_memory
 from alviz._steps import Steps, finish
-from alviz.partition._fast.large_pool import Effort, LargeSearch
-from alviz.partition._fast.neighbours import Covariance
 from alviz.partition._kernels import (
     MEDIAN_SAMPLE,
     KernelChoice,
@@ -30,6 +28,7 @@ from alviz.partition._kernels import (
     covariance,
     is_precomputed,
 )
+from alviz.partition._large_pool import Covariance, Effort, LargeSearch
 from alviz.partition._problem import Problem, check_candidates
 from alviz.partition._solve import METHODS, check_options, solve
 from alviz.partition._trace import Batch, Move, SearchTrace

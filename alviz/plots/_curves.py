@@ -6,8 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from alviz.experiments._scoring import measure_of
-from alviz.experiments._statistics import learning_curves
+from alviz.experiments._statistics import learning_curves, measure_of
 from alviz.plots._style import BASELINE, DASHES, RIVALS, axes_or_new, plain
 
 

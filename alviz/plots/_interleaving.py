@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from alviz.dual._simulation.curves import band_factor, mean_curve
+from alviz.dual._run import band_factor, mean_curve
 from alviz.plots._dual import accuracy_axis
 from alviz.plots._style import BASELINE, DASHES, FOCUS, RIVALS, axes_or_new, plain
 

@@ -7,8 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from alviz.experiments._sindhwani.report import final_points
-from alviz.experiments._sindhwani.runs import SCHEMES
+from alviz.experiments._sindhwani import SCHEMES, final_points
 from alviz.plots._style import BASELINE, FOCUS, plain
 from alviz.plots._word_race import draw_schemes
 

@@ -9,10 +9,10 @@ import pandas as pd
 
 from alviz._checks import Floats, Ints, Matrix
 from alviz._labels import UNLABELED
-from alviz.dual._asking.policy import DOCUMENT, WORD
 from alviz.dual._estimator import fitted_graph, fitted_scores
-from alviz.dual._fast.graph import Graph
 from alviz.dual._grads import GRADS
+from alviz.dual._graph import Graph
+from alviz.dual._policy import DOCUMENT, WORD
 from alviz.dual._training import best_class, margin
 
 MAX_GRAPH_DOCUMENTS, MAX_GRAPH_WORDS = 20, 45  # more cannot be read as two columns of text

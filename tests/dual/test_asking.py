@@ -7,11 +7,10 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from alviz import Corpus, simulate_dual
 from alviz.dual import Oracle
-from alviz.dual._asking.loop import Loop
-from alviz.dual._asking.policy import Policy
-from alviz.dual._asking.turns import next_class
 from alviz.dual._catalogue import MODEL_NAMES, make_model
-from alviz.dual._simulation.simulate import Simulation
+from alviz.dual._loop import Loop
+from alviz.dual._policy import Policy, next_class
+from alviz.dual._simulate import Simulation
 from alviz.dual._split import Split
 
 

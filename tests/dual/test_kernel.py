@@ -6,10 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import linalg
 
-from alviz.dual._fast import design as _design
-from alviz.dual._fast import solve as _solve
-from alviz.dual._fast.graph import Graph
-from alviz.dual._fast.kernel import GraphKernel, SpectralFilter
+from alviz.dual import _solve, _variance
+from alviz.dual._graph import Graph
+from alviz.dual._kernel import GraphKernel, SpectralFilter
 from alviz.dual._training import Training
 from alviz.papers import sindhwani2009 as paper
 
@@ -92,7 +91,7 @@ def test_sparse_design_terms_are_close_when_only_leading_vectors_are_known():
 
 
 def test_design_ranks_every_node_even_without_room_to_deflate(random_counts, monkeypatch):
-    monkeypatch.setattr(_design, "_DEFLATION_BYTES", 0)
+    monkeypatch.setattr(_variance, "_DEFLATION_BYTES", 0)
     training = Training(random_counts(70, 20))
     design = training.ranking(training.kernel(SpectralFilter(2)), 0.01, training.graph.documents)
     assert sorted(ranking(design, 70, 70)) == list(range(70))

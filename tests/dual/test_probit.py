@@ -11,12 +11,10 @@ from scipy import integrate, linalg, stats
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from alviz import simulate_dual
-from alviz.dual import ProbitGRADS
-from alviz.dual._asking.auto import worths
-from alviz.dual._asking.loop import Loop
-from alviz.dual._asking.policy import Policy
-from alviz.dual._fast import posterior as posterior_module
-from alviz.dual._simulation.simulate import Simulation
+from alviz.dual import ProbitGRADS, _posterior
+from alviz.dual._loop import Loop
+from alviz.dual._policy import Policy, worths
+from alviz.dual._simulate import Simulation
 from alviz.dual._split import Split
 from alviz.dual._training import Training
 from alviz.papers import sindhwani2009 as paper
@@ -111,8 +109,8 @@ def test_a_document_moves_its_class_and_its_strongest_rival_only(random_counts):
 @pytest.mark.parametrize("room", [2000, 9])
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_the_mean_is_the_same_whatever_came_before(random_counts, monkeypatch, n_classes, room):
-    monkeypatch.setattr(posterior_module, "_MAX_DIRECTIONS", room)
-    monkeypatch.setattr(posterior_module, "_LABELS_AT_ONCE", 7)
+    monkeypatch.setattr(_posterior, "_MAX_DIRECTIONS", room)
+    monkeypatch.setattr(_posterior, "_LABELS_AT_ONCE", 7)
     X, (nodes, codes) = random_counts(N, D), random_labels(n_classes, 30)
     used, changed = make_posterior(X, n_classes), codes.copy()
     changed[[4, 20]] = (codes[[4, 20]] + 1) % n_classes
@@ -136,7 +134,7 @@ def test_an_interrupt_on_any_line_of_an_update_does_no_harm(random_counts):
         def trace(frame, event, _, stop=stop, lines=lines):
             if event == "line" and next(lines) == stop:
                 raise KeyboardInterrupt
-            return trace if frame.f_code.co_filename == posterior_module.__file__ else None
+            return trace if frame.f_code.co_filename == _posterior.__file__ else None
 
         earlier = sys.gettrace()
         sys.settrace(trace)
@@ -261,7 +259,7 @@ def test_a_labels_worth_is_its_expected_fall_in_variance_near_the_boundary(rando
 def test_the_documents_variances_are_the_same_whatever_came_before(
     random_counts, monkeypatch, room
 ):
-    monkeypatch.setattr(posterior_module, "_MAX_DIRECTIONS", room)
+    monkeypatch.setattr(_posterior, "_MAX_DIRECTIONS", room)
     X, (nodes, codes) = random_counts(N, D), random_labels(3, 30)
     used = make_posterior(X, 3)
     rows = used.kernel.documents

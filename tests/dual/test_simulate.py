@@ -11,8 +11,7 @@ import alviz
 from alviz import GRADS, Corpus, simulate_dual
 from alviz.datasets._corpus import new_vectorizer
 from alviz.dual import Oracle
-from alviz.dual._simulation.oracle import known_words, replies
-from alviz.dual._simulation.simulate import Simulation
+from alviz.dual._simulate import Simulation, known_words, replies
 from alviz.dual._split import Split, Stream
 from alviz.papers import sindhwani2009 as paper
 

@@ -15,9 +15,8 @@ from sklearn.svm import SVC
 
 from alviz import Corpus, load_table
 from alviz.experiments import compare_strategies
-from alviz.experiments._data import labeled_data
+from alviz.experiments._data import Splitter, labeled_data
 from alviz.experiments._rounds import Protocol
-from alviz.experiments._splits import Splitter
 from alviz.strategies import Find, Matrix, Random
 
 RNG = np.random.default_rng(0)

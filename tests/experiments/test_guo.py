@@ -5,12 +5,10 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from alviz.cli import main
-from alviz.experiments import significance_table
-from alviz.experiments._data import labeled_data
-from alviz.experiments._guo import study as _guo
-from alviz.experiments._guo.report import PUBLISHED
+from alviz.experiments import _guo, significance_table
+from alviz.experiments._data import Splitter, labeled_data
+from alviz.experiments._guo import PUBLISHED
 from alviz.experiments._rounds import Protocol
-from alviz.experiments._splits import Splitter
 
 
 def test_top_words_are_chosen_and_weighted_without_the_test_rows():
@@ -23,7 +21,7 @@ def test_top_words_are_chosen_and_weighted_without_the_test_rows():
 def test_the_published_verdicts_agree_with_the_papers_own_summary():
     exceptions = {
         (name, rival): cell[2]
-        for name in _guo.Scope().tables
+        for name in _guo.GuoScope().tables
         for rival, cell in PUBLISHED[name].items()
         if cell[2] != ("tie" if rival == "Discriminative" else "win")
     }
@@ -58,7 +56,7 @@ def tiny_study(monkeypatch):
     monkeypatch.setattr(_guo, "TABLE_PROTOCOL", Protocol(batch_size=3, n_queries=6))
     text_protocol = Protocol(batch_size=3, splitter=Splitter(2, pool_per_class=10))
     monkeypatch.setattr(_guo, "TEXT_PROTOCOL", text_protocol)
-    monkeypatch.setattr(_guo, "QUICK", _guo.Scope(("heart",), 3, ("Autos",), 2, 3, 1, 60.0))
+    monkeypatch.setattr(_guo, "QUICK", _guo.GuoScope(("heart",), 3, ("Autos",), 2, 3, 1, 60.0))
 
 
 def test_the_command_resumes_after_an_interrupt_and_prints_what_it_ran(

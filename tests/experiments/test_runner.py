@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from alviz.experiments._fingerprint import describe
+from alviz.experiments._results_file import describe
 from alviz.experiments._runner import derive_seed, run_tasks
 
 TASKS = [{"name": name, "repeat": repeat} for name in "ab" for repeat in range(3)]

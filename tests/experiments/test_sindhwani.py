@@ -8,11 +8,15 @@ from sklearn.metrics import f1_score
 import alviz
 from alviz.cli import main
 from alviz.dual import GEFL, Oracle
-from alviz.dual._simulation.oracle import known_words
-from alviz.experiments._sindhwani import runs as _sindhwani_runs
-from alviz.experiments._sindhwani import study as _sindhwani
-from alviz.experiments._sindhwani.report import PUBLISHED_F1, final_points
-from alviz.experiments._sindhwani.runs import compare_models, make_split, topic_words
+from alviz.dual._simulate import known_words
+from alviz.experiments import _sindhwani
+from alviz.experiments._sindhwani import (
+    PUBLISHED_F1,
+    compare_models,
+    final_points,
+    make_split,
+    topic_words,
+)
 from tests.corpora import two_topics
 
 
@@ -62,13 +66,13 @@ def test_the_command_takes_a_file_resumes_and_draws(corpus, tmp_path, monkeypatc
 
     path, folder = tmp_path / "$mine.csv", tmp_path / "quick"
     pd.DataFrame({"text": corpus.texts, "label": corpus.y}).to_csv(path, index=False)
-    monkeypatch.setattr(_sindhwani, "QUICK", _sindhwani.Scope((), 2))
+    monkeypatch.setattr(_sindhwani, "QUICK", _sindhwani.SindhwaniScope((), 2))
     monkeypatch.setattr(_sindhwani, "N_QUERIES", 20)
     command = ["reproduce", "sindhwani", "--quick", f"--output={tmp_path}", f"--corpus={path}"]
     with monkeypatch.context() as patch:
         patch.setattr(_sindhwani, "compare_models", interrupt)
         assert main(command) == 130
-    monkeypatch.setattr(_sindhwani_runs, "Simulation", None)  # those runs are on disk by now
+    monkeypatch.setattr(_sindhwani, "Simulation", None)  # those runs are on disk by now
     assert main(command) == 0
     printed = capsys.readouterr().out
     assert (folder / "figure-2.png").read_bytes().startswith(b"\x89PNG")

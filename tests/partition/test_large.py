@@ -8,9 +8,8 @@ from sklearn.gaussian_process.kernels import Matern
 from alviz import _limits, load_corpus, load_table, select_batch
 from alviz.datasets._text import make_vectorizer
 from alviz.partition import _select
-from alviz.partition._fast.large_pool import Effort, LargeSearch
-from alviz.partition._fast.neighbours import Covariance, Neighbourhoods, leaves
-from alviz.partition._gain_share import gain_share
+from alviz.partition._large_pool import Covariance, Effort, LargeSearch, Neighbourhoods, leaves
+from alviz.partition._problem import gain_share
 from alviz.partition._trace import problem_of
 from alviz.plots._solver_steps import batch_plane
 from alviz.strategies import Matrix

@@ -5,9 +5,8 @@ from scipy import sparse
 from alviz import select_batch
 from alviz._steps import finish
 from alviz.partition import _select_next
-from alviz.partition._fast import next_round as _update
-from alviz.partition._fast.next_round import Rounds
 from alviz.partition._problem import Problem
+from alviz.partition._select_next import Rounds
 from alviz.strategies import Matrix
 from alviz.strategies._base import choose
 
@@ -16,7 +15,7 @@ from alviz.strategies._base import choose
 def factorisations(monkeypatch):
     made = []
     _select_next.forget()
-    monkeypatch.setattr(_update, "Problem", lambda *given: made.append(1) or Problem(*given))
+    monkeypatch.setattr(_select_next, "Problem", lambda *given: made.append(1) or Problem(*given))
     return made
 
 

@@ -14,7 +14,7 @@ from skactiveml.pool import UncertaintySampling
 from sklearn.base import clone
 
 from alviz import strategies
-from alviz.experiments._fingerprint import describe
+from alviz.experiments._results_file import describe
 from alviz.strategies import Committee, Find, Matrix, MatrixMargin, as_strategy
 from alviz.strategies._gaussian_process import GaussianProcess
 from alviz.strategies._resolve import NAMED

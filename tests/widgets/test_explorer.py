@@ -8,7 +8,7 @@ import pytest
 import alviz
 from alviz import InterleaveExplorer
 from alviz.dual import Oracle
-from alviz.dual._simulation.simulate import Simulation
+from alviz.dual._simulate import Simulation
 from alviz.dual._split import Split
 from alviz.widgets.interleave_explorer import recording
 from alviz.widgets.word_kit import splits

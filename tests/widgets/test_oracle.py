@@ -8,7 +8,7 @@ import pytest
 
 import alviz
 from alviz import WordOracle
-from alviz.dual._asking.defaults import SESSION_DEFAULTS
+from alviz.dual._policy import SESSION_DEFAULTS
 
 TOPICS = {
     "billing": "invoice refund charge card payment",

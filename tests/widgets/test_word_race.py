@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 import alviz
 from alviz.dual import Oracle
-from alviz.dual._simulation.simulate import Simulation
+from alviz.dual._simulate import Simulation
 from tests.corpora import two_topics
 
 

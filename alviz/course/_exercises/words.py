@@ -8,7 +8,7 @@ from sklearn.metrics import mutual_info_score
 
 from alviz._checks import Floats
 from alviz.course._exercises.exercise import Case, Exercise
-from alviz.dual._simulation.curves import accuracy_at
+from alviz.dual._run import accuracy_at
 
 
 def _counts(rng: Generator, size: int) -> Case:

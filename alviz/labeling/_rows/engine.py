@@ -12,7 +12,7 @@ from alviz._checks import Bools, Ints, check_int
 from alviz._labels import UNLABELED
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
-from alviz.dual._asking.answers import Query
+from alviz.dual._loop import Query
 from alviz.dual._split import as_seed, choose_test_rows
 from alviz.labeling._classes import probability_columns
 from alviz.labeling._engine import Engine

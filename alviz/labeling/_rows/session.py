@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from alviz._checks import Seed
 from alviz.datasets._load_data import load_data
-from alviz.dual._asking.answers import Query
+from alviz.dual._loop import Query
 from alviz.labeling._rows.engine import RowEngine
 from alviz.labeling._session import Session
 

@@ -11,13 +11,11 @@ from sklearn.pipeline import Pipeline
 from alviz._checks import Ints
 from alviz._labels import UNLABELED
 from alviz.datasets._corpus import Corpus
-from alviz.dual._asking.answers import Query
-from alviz.dual._asking.defaults import SESSION_DEFAULTS
-from alviz.dual._asking.loop import Loop, accuracy
-from alviz.dual._asking.policy import DOCUMENT, WORD, Policy
 from alviz.dual._catalogue import MODEL_NAMES, restore_model
+from alviz.dual._loop import Loop, Query, accuracy
+from alviz.dual._policy import DOCUMENT, SESSION_DEFAULTS, WORD, Policy
 from alviz.dual._run import DualRun, record_run
-from alviz.dual._simulation.oracle import Oracle, starting_words
+from alviz.dual._simulate import Oracle, starting_words
 from alviz.dual._split import Split
 from alviz.dual._training import best_class
 from alviz.labeling._classes import class_of, true_codes

@@ -13,9 +13,8 @@ from alviz._labels import UNLABELED
 from alviz.datasets._contents import sheet_of
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._reading.layout import unique_title
-from alviz.dual._asking.answers import Answer
-from alviz.dual._asking.loop import Loop
-from alviz.dual._asking.policy import WORD
+from alviz.dual._loop import Answer, Loop
+from alviz.dual._policy import WORD
 from alviz.dual._training import best_class, margin
 from alviz.labeling._classes import probability_columns
 

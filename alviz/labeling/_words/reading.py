@@ -4,8 +4,8 @@ import os
 from typing import NamedTuple
 
 from alviz.datasets._corpus import Corpus
-from alviz.dual._asking.answers import Answer
-from alviz.dual._asking.policy import DOCUMENT, WORD
+from alviz.dual._loop import Answer
+from alviz.dual._policy import DOCUMENT, WORD
 from alviz.labeling._log import AnswerLog
 from alviz.labeling._storage.journal import JournalError, OtherDataError, Record, absolute, peek
 from alviz.labeling._words.engine import WordEngine

@@ -8,7 +8,7 @@ from sklearn.pipeline import Pipeline
 
 from alviz._checks import Seed
 from alviz.datasets._load_corpus import load_corpus
-from alviz.dual._asking.answers import Query
+from alviz.dual._loop import Query
 from alviz.dual._run import DualRun
 from alviz.labeling._session import Session
 from alviz.labeling._words.engine import WordEngine

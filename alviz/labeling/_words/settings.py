@@ -7,8 +7,8 @@ import numpy as np
 
 from alviz._checks import Ints, check_int
 from alviz._labels import UNLABELED
-from alviz.dual._asking.policy import Policy
 from alviz.dual._catalogue import describe_model, make_model
+from alviz.dual._policy import Policy
 from alviz.dual._split import Split, choose_test_rows
 from alviz.labeling._classes import find_class
 from alviz.labeling._storage.journal import Record

@@ -9,7 +9,7 @@ from alviz.datasets._corpus import Corpus
 from alviz.datasets._load_data import load_data
 from alviz.datasets._named import catalogue
 from alviz.datasets._table import Table
-from alviz.dual._asking.answers import Query
+from alviz.dual._loop import Query
 from alviz.labeling._rows.engine import RowEngine
 from alviz.plots._projection import Projection, project
 from alviz.strategies._base import title_of

@@ -13,10 +13,9 @@ from alviz._labels import UNLABELED
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._load_corpus import load_corpus
 from alviz.datasets._named import catalogue
-from alviz.dual._asking.loop import Loop
-from alviz.dual._asking.policy import WORD, WORD_SCHEMES
-from alviz.dual._simulation.oracle import Oracle, known_words
-from alviz.dual._simulation.simulate import Simulation
+from alviz.dual._loop import Loop
+from alviz.dual._policy import WORD, WORD_SCHEMES
+from alviz.dual._simulate import Oracle, Simulation, known_words
 from alviz.dual._split import Split
 from alviz.labeling._storage.fingerprint import fingerprint
 from alviz.widgets.class_results.hand_ins import HandIn, read_folder

@@ -12,9 +12,9 @@ import numpy as np
 
 from alviz._checks import check_int, check_positions
 from alviz.datasets._corpus import Corpus
-from alviz.dual._asking.loop import Loop
-from alviz.dual._asking.policy import WORD, Policy
 from alviz.dual._catalogue import restore_model
+from alviz.dual._loop import Loop
+from alviz.dual._policy import WORD, Policy
 from alviz.dual._split import Split
 from alviz.labeling._words.reading import read_word_journal, replay_word_journal
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
-from alviz.dual._asking.loop import Loop
-from alviz.dual._simulation.oracle import Oracle, known_words
+from alviz.dual._loop import Loop
+from alviz.dual._simulate import Oracle, known_words
 from alviz.widgets.class_results.game import Game, play
 
 _N_WORDS_SHOWN = 12

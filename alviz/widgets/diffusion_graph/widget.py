@@ -11,8 +11,8 @@ from alviz._checks import Floats
 from alviz._labels import UNLABELED
 from alviz.datasets._corpus import Corpus
 from alviz.dual._estimator import fit_nodes
-from alviz.dual._fast.graph import Graph
 from alviz.dual._grads import GRADS
+from alviz.dual._graph import Graph
 from alviz.dual._probit import ProbitGRADS
 from alviz.dual._split import Split
 from alviz.dual._vocabulary import find_word

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from alviz.dual._asking.policy import DOCUMENT
+from alviz.dual._policy import DOCUMENT
 from alviz.plots._dual import accuracy_axis
 from alviz.plots._interleaving import DOCUMENTS, PURE, WORDS, by_probability, plot_cost_curves
 from alviz.plots._style import BASELINE, BEST, FOCUS, RIVALS

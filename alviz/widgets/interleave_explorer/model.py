@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from alviz._checks import Floats
-from alviz.dual._asking.policy import DOCUMENT, WORD
-from alviz.dual._simulation.oracle import Oracle
-from alviz.dual._simulation.simulate import Simulation
+from alviz.dual._policy import DOCUMENT, WORD
+from alviz.dual._simulate import Oracle, Simulation
 from alviz.dual._split import Split
 from alviz.plots._interleaving import BASELINE_RUN
 from alviz.widgets.word_kit.splits import Steps

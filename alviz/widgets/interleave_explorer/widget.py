@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from alviz._checks import check_number
-from alviz.dual._simulation.curves import band_factor
+from alviz.dual._run import band_factor
 from alviz.widgets.interleave_explorer.model import (
     PROBABILITIES,
     SCHEMES,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from alviz.dual._asking.answers import Query
+from alviz.dual._loop import Query
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.work import Job

@@ -12,9 +12,8 @@ import traitlets
 from alviz._checks import Ints, check_choice
 from alviz._labels import UNLABELED
 from alviz.datasets._table import Table
-from alviz.experiments._data import with_labels
+from alviz.experiments._data import Splitter, with_labels
 from alviz.experiments._rounds import Protocol
-from alviz.experiments._splits import Splitter
 from alviz.experiments._statistics import learning_curves
 from alviz.plots._significance import standings
 from alviz.strategies._base import check_strategy

@@ -1,4 +1,4 @@
-// A saved page's ask/tell loop on words. It follows dual/_asking, and is tested equal to it.
+// A saved page's ask/tell loop on words. It follows dual/_loop.py, and is tested equal to it.
 
 import { range } from "../kit/browser/numbers.js";
 import { NO_CLASS } from "../labeling_kit/session.js";

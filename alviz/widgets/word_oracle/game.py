@@ -12,10 +12,10 @@ from scipy import sparse
 
 from alviz._checks import Floats, Matrix
 from alviz._labels import UNLABELED
-from alviz.dual._asking.loop import Loop
-from alviz.dual._asking.policy import WORD
 from alviz.dual._grads import GRADS, kernel_of
-from alviz.dual._simulation.oracle import Oracle, known_words
+from alviz.dual._loop import Loop
+from alviz.dual._policy import WORD
+from alviz.dual._simulate import Oracle, known_words
 from alviz.dual._split import Split
 from alviz.papers.sindhwani2009 import inverse_root
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
 from alviz.datasets._snippet import snippet
-from alviz.dual._asking.loop import Loop
+from alviz.dual._loop import Loop
 from alviz.dual._split import Split
 from alviz.dual._training import best_class, margin
 

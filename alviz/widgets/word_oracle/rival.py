@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from alviz._checks import Floats
-from alviz.dual._asking.loop import Loop
-from alviz.dual._asking.policy import Policy
-from alviz.dual._simulation.oracle import Oracle, replies
+from alviz.dual._loop import Loop
+from alviz.dual._policy import Policy
+from alviz.dual._simulate import Oracle, replies
 
 
 class Rival:

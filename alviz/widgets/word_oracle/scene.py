@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from alviz._labels import UNLABELED
-from alviz.dual._asking.answers import Answer, Query
-from alviz.dual._asking.loop import Loop
-from alviz.dual._asking.policy import WORD, Policy
 from alviz.dual._catalogue import describe_model
+from alviz.dual._loop import Answer, Loop, Query
+from alviz.dual._policy import WORD, Policy
 from alviz.labeling._storage.fingerprint import fingerprint
 from alviz.labeling._words.engine import WordEngine
 from alviz.labeling._words.session import session_of

@@ -9,8 +9,8 @@ import pandas as pd
 import traitlets
 
 from alviz._labels import is_missing
-from alviz.dual._asking.answers import Query
-from alviz.dual._asking.policy import Policy
+from alviz.dual._loop import Query
+from alviz.dual._policy import Policy
 from alviz.labeling._words.engine import WordEngine
 from alviz.labeling._words.session import LabelingSession, session_of
 from alviz.widgets.kit.corpus import DOCUMENT_SCHEMES, MODELS, WORD_SCHEMES, CorpusWidget

@@ -10,8 +10,7 @@ import pandas as pd
 
 from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
-from alviz.dual._simulation.oracle import Oracle, known_words
-from alviz.dual._simulation.simulate import Simulation
+from alviz.dual._simulate import Oracle, Simulation, known_words
 from alviz.dual._split import Split
 from alviz.widgets.word_kit.splits import Arrays, Steps
 

@@ -7,7 +7,7 @@ from scipy.linalg import lapack
 from scipy.sparse.linalg import LinearOperator, cg
 
 from alviz._checks import Floats, Ints
-from alviz.dual._fast.graph import Graph
+from alviz.dual._graph import Graph
 
 _COLUMN_BYTES = 192 * 2**20
 _MAX_COLUMNS = 1000

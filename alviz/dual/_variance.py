@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from alviz._checks import Bools, Floats
-from alviz.dual._fast.solve import KernelColumns
+from alviz.dual._solve import KernelColumns
 
 _DEFLATION_BYTES = 64 * 2**20
 
@@ -24,7 +24,7 @@ class DesignKernel(KernelColumns, Protocol):
         """Return K_jj and ‖K_Ej‖², with E the documents, for the nodes j of one side."""
 
 
-class Design:
+class VarianceRanking:
     """The ranking of one side's nodes by Yu, Bi and Tresp's (2006) greedy deflation.
 
     Pick the j with the largest ‖K_Ej‖² / (K_jj + μ), where E is the documents, then set

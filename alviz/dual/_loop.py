@@ -1,7 +1,9 @@
 """The one ask/tell loop, which a person and a simulated oracle both drive (section 3)."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
@@ -9,14 +11,59 @@ from sklearn.base import clone
 from alviz._checks import Bools, Floats, Ints, Matrix
 from alviz._labels import UNLABELED
 from alviz._threads import one_blas_thread
-from alviz.dual._asking.auto import WORD_WORTH, hit_rate, prefers_document, worths
-from alviz.dual._asking.policy import DOCUMENT, WORD, Policy
-from alviz.dual._asking.turns import lead_of, next_class
 from alviz.dual._estimator import DualModel
-from alviz.dual._fast.design import first_best
+from alviz.dual._policy import (
+    DOCUMENT,
+    WORD,
+    WORD_WORTH,
+    Policy,
+    hit_rate,
+    lead_of,
+    next_class,
+    prefers_document,
+    worths,
+)
 from alviz.dual._probit import ProbitGRADS, ProbitScores
 from alviz.dual._split import Split, Stream
 from alviz.dual._training import Scores, Training, best_class, margin
+from alviz.dual._variance import first_best
+
+
+@dataclass(frozen=True)
+class Query:
+    """A question from the ``ask`` of a `LabelingSession` or a `BatchSession`.
+
+    Attributes
+    ----------
+    kind : {"word", "document", "row"}
+    text : str
+        The word or the document. For a table's row it is the row's name.
+    row : int or None
+        The position of a document or a row in the data.
+    held_out : bool
+        Whether it is a test row, whose label only measures the model.
+    """
+
+    kind: str
+    text: str
+    row: int | None = None
+    held_out: bool = False
+
+
+@dataclass(frozen=True)
+class Answer(Query):
+    """A `Query` with its answer.
+
+    Attributes
+    ----------
+    label : class or None
+        None is "don't know".
+    volunteered : bool
+        Whether the word or row was labelled unasked.
+    """
+
+    label: Any = None
+    volunteered: bool = False
 
 
 class Loop:

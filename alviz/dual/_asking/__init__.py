@@ -1,1 +1,0 @@
-"""The ask/tell loop, and the rules for what it asks next."""

@@ -1,1 +1,0 @@
-"""The graph, its kernels and their solvers, without forming a whole matrix."""

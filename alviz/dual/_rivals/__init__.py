@@ -1,1 +1,0 @@
-"""The other models that learn from words, against which GRADS is compared."""

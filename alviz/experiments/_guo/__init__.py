@@ -1,1 +1,0 @@
-"""The study of Guo (2010)."""

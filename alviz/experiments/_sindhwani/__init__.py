@@ -1,1 +1,0 @@
-"""The study of Sindhwani, Melville and Lawrence (2009)."""
