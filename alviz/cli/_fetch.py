@@ -1,4 +1,4 @@
-"""``alviz fetch``: download the papers' data sets now, so that a class needs no network."""
+"""``alviz fetch``: download the named data sets now, so that a class needs no network."""
 
 import argparse
 import sys
@@ -10,7 +10,7 @@ def register(subparsers: Any) -> None:
     parser = subparsers.add_parser(
         "fetch",
         help="download the named data sets",
-        description="Download the papers' data sets now, so that a class needs no network. "
+        description="Download the named data sets now, so that a class needs no network. "
         "Those already here are kept, and one that fails does not stop the rest.",
     )
     parser.set_defaults(run=_run)

@@ -12,7 +12,7 @@ from alviz._limits import require_memory
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._listing import ListingVectorizer, as_listings, spell_words
 from alviz.datasets._named import catalogue
-from alviz.datasets._named.papers import paper_texts
+from alviz.datasets._named.papers import stored_texts
 from alviz.datasets._named.reviews import all_reviews, classroom_reviews
 from alviz.datasets._phrases import count, listed
 from alviz.datasets._reading.anything import read_source
@@ -52,9 +52,9 @@ def load_corpus(
     ----------
     source : str, path, DataFrame, list of str, matrix or Corpus, optional
         A name: "reviews" (the default: 2,000 short IMDB reviews of Maas et al. 2011),
-        "reviews-all"; "movies", "ibm-mac", "baseball-hockey", "med-space", "autos-motorcycles"
-        (downloaded once). A file: CSV, TSV, text, xlsx, JSON Lines or Parquet. A folder of text
-        files, with a subfolder for each class. A non-negative matrix of shape
+        "reviews-all"; "movies", "ibm-mac", "baseball-hockey", "med-space", "autos-motorcycles",
+        "banking" (downloaded once). A file: CSV, TSV, text, xlsx, JSON Lines or Parquet. A folder
+        of text files, with a subfolder for each class. A non-negative matrix of shape
         (n_documents, n_words). A Corpus is returned as it is.
     text : column or list of columns, optional
         By name or position; several are joined. By default "text", or the only column of prose.
@@ -152,12 +152,10 @@ def load_corpus(
 
 
 def _named(name: str) -> Source:
-    index = None
-    if name in catalogue.PAPER_CORPORA:
-        texts, labels, index = paper_texts(name)
-    else:
-        texts, labels = map(list, classroom_reviews() if name == "reviews" else all_reviews())
-    return Source(name, pd.DataFrame({"text": texts, "label": labels}, index, dtype=object))
+    if name in catalogue.DOWNLOADED_CORPORA:
+        return Source(name, stored_texts(name))
+    texts, labels = classroom_reviews() if name == "reviews" else all_reviews()
+    return Source(name, pd.DataFrame({"text": texts, "label": labels}, dtype=object))
 
 
 def _convert_counts(rows: Source, titles: list[Any]) -> None:

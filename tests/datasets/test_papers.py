@@ -7,7 +7,6 @@ import io
 import json
 import os
 import re
-import socket
 import tarfile
 import threading
 import urllib.parse
@@ -21,7 +20,7 @@ import pytest
 from alviz import load_corpus, load_table
 from alviz.cli import main
 from alviz.datasets._named import download as _download
-from alviz.datasets._named.catalogue import CORPUS_PARTS, cache_folder, is_available
+from alviz.datasets._named.catalogue import CORPORA, cache_folder, is_available
 from alviz.datasets._named.papers import strip_headers
 
 POST = b"From: a@b.invalid\nSubject: Caf\xe9\n  talk\nOrganization: X\n\nBody\n> Newsgroups: x\nEnd"
@@ -33,8 +32,6 @@ def server(monkeypatch, no_downloads):
     files = {}
 
     class Handler(http.server.BaseHTTPRequestHandler):
-        timeout = 60  # or this end would share the client's short default
-
         def do_GET(self):
             body = next((body for key, body in files.items() if key in self.path), None)
             if body and body.startswith(b"silence"):
@@ -53,10 +50,9 @@ def server(monkeypatch, no_downloads):
         def default_open(self, request):
             path = urllib.parse.urlsplit(request.full_url).path
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            return direct.open(f"http://127.0.0.1:{httpd.server_port}{path}")
+            local = f"http://127.0.0.1:{httpd.server_port}{path}"
+            return direct.open(local, timeout=request.timeout)
 
-    monkeypatch.setitem(_download._RETRIES, "n_retries", 1)
-    monkeypatch.setattr("time.sleep", lambda seconds: None)
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as httpd:
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
         urllib.request.install_opener(urllib.request.build_opener(Redirect))
@@ -69,38 +65,10 @@ def no_folder(monkeypatch):
     monkeypatch.delenv("ALVIZ_DATA", raising=False)
 
 
-def as_openml(data_id, arff, target):
-    attributes = re.findall(r"(?im)^@attribute\s+'?([\w-]+)'?\s+(\S)", arff.decode())
-    features = [
-        {
-            "index": str(index),
-            "name": name,
-            "data_type": "nominal" if kind == "{" else "numeric",
-            "is_target": str(name == target).lower(),
-            "is_ignore": "false",
-            "is_row_identifier": "false",
-            "number_of_missing_values": "0",
-        }
-        for index, (name, kind) in enumerate(attributes)
-    ]
-    description = {
-        "id": str(data_id),
-        "name": "table",
-        "version": "1",
-        "format": "ARFF",
-        "description": "",
-        "status": "active",
-        "file_id": "7",
-        "url": "http://127.0.0.1/data/v1/download/7",
-        "default_target_attribute": target,
-        "md5_checksum": hashlib.md5(arff).hexdigest(),
-    }
-    replies = {
-        f"json/data/{data_id}": {"data_set_description": description},
-        f"data/features/{data_id}": {"data_features": {"feature": features}},
-        f"data/qualities/{data_id}": {"data_qualities": {"quality": []}},
-    }
-    return {"download/7": arff} | {key: json.dumps(v).encode() for key, v in replies.items()}
+def as_openml(data_id, arff):
+    about = {"url": "http://127.0.0.1/download/7", "md5_checksum": hashlib.md5(arff).hexdigest()}
+    reply = json.dumps({"data_set_description": about}).encode()
+    return {"download/7": arff, f"json/data/{data_id}": reply}
 
 
 def test_headers_are_stripped():
@@ -145,7 +113,6 @@ def test_a_silent_server_is_given_up(server, no_folder, monkeypatch, name, reply
     server["/"] = reply
     with pytest.raises(ValueError, match="timed out"):
         load_table(name)
-    assert socket.getdefaulttimeout() is None
     assert list(cache_folder().iterdir()) == []
 
 
@@ -158,15 +125,15 @@ def test_fetch_goes_on_after_a_failure_and_later_gets_only_the_rest(
 
     arff = b"@relation r\n@attribute a real\n@attribute c {x,y}\n@data\n1,x\n5,y\n"
     monkeypatch.setattr(_download, "PAPER_TABLES", ("heart", "pima"))
-    monkeypatch.setattr(_download, "PAPER_CORPORA", ("med-space", "autos-motorcycles"))
+    monkeypatch.setattr(_download, "DOWNLOADED_CORPORA", ("med-space", "autos-motorcycles"))
     for name, data_id in ("heart", 53), ("pima", 37):
         monkeypatch.setitem(_download.OPENML, name, (data_id, (2, 2)))
-    server.update(as_openml(37, arff, "c") | {"5975967": b"cut off"})
+    server.update(as_openml(37, arff) | {"5975967": b"cut off"})
     status, missing, errors = fetch()
     assert (status, missing) == (1, ["heart", "med-space", "autos-motorcycles"])
     assert errors.count("in a browser") == 1
     server.clear()
-    server.update(as_openml(53, arff, "c"))
+    server.update(as_openml(53, arff))
     serve_newsgroups(server, monkeypatch, newsgroups())
     assert fetch() == (0, [], "")
     server.clear()
@@ -185,9 +152,16 @@ def test_newsgroups_are_downloaded_once_for_all_corpora(server, no_folder, monke
     assert load_corpus("autos-motorcycles").index[0] == "rec.autos/test/1"
 
 
+@pytest.mark.parametrize("first_reply", [None, b"another file"])
+def test_newsgroups_have_a_second_source(server, no_folder, monkeypatch, first_reply):
+    serve_newsgroups(server, monkeypatch, newsgroups())
+    server.update({"~jason": server["5975967"], "5975967": first_reply})
+    assert load_corpus("med-space").y.tolist() == ["med", "med", "space", "space"]
+
+
 def test_openml_table_is_checked_and_cached(server, no_folder, monkeypatch):
     arff = b"@relation r\n@attribute a real\n@attribute c {x,y}\n@data\n1,x\n?,y\n5,x\n"
-    server.update(as_openml(37, arff, "c"))
+    server.update(as_openml(37, arff))
     with pytest.raises(ValueError, match=r"shape \(3, 2\), not \(768, 9\)"):
         load_table("pima")
     monkeypatch.setitem(_download.OPENML, "pima", (37, (3, 2)))
@@ -204,10 +178,11 @@ def test_openml_table_is_checked_and_cached(server, no_folder, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "address"),
     [
-        ("ibm-mac", _download.NEWSGROUPS_URL),
+        *(("ibm-mac", url) for url in _download.NEWSGROUPS_URLS),
+        ("banking", _download.BANKING_URL),
         ("movies", _download.MOVIES_URL),
         ("flare", _download.FLARE_URL),
-        ("heart", "openml.org/d/53"),
+        ("heart", "www.openml.org/api/v1/json/data/53"),
     ],
 )
 def test_a_failed_download_says_what_to_do_and_leaves_nothing(
@@ -215,7 +190,7 @@ def test_a_failed_download_says_what_to_do_and_leaves_nothing(
 ):
     server["/"] = reply
     with pytest.raises(ValueError, match=rf"(?s){re.escape(address)}.*ALVIZ_DATA"):
-        (load_corpus if name in CORPUS_PARTS else load_table)(name)
+        (load_corpus if name in CORPORA else load_table)(name)
     assert list(cache_folder().iterdir()) == []
 
 
@@ -268,20 +243,24 @@ def test_paper_corpora(name, sizes):
 def test_real_upstream_files_give_the_stored_sets(server, monkeypatch):
     upstream = Path(os.environ["ALVIZ_DATA"], "upstream")
     stored = {name: load_table(name) for name in ("flare", "cleve", "crx", "hepatitis")}
-    movies = load_corpus("movies")
+    movies, banking = load_corpus("movies"), load_corpus("banking")
+    assert (len(banking), len(set(banking.y))) == (10_003, 77)
+    server["banking_data/train.csv"] = (upstream / "banking77-train.csv").read_bytes()
     monkeypatch.delenv("ALVIZ_DATA")
     for file in ("flare.data2", "movie_reviews.zip"):
         server[file] = (upstream / file).read_bytes()
     arffs = {
-        "cleve": (49, "heart.c.arff", "num"),
-        "crx": (29, "credit.a.arff", "class"),
-        "hepatitis": (55, "hepatitis.arff", "Class"),
+        "cleve": (49, "heart.c.arff"),
+        "crx": (29, "credit.a.arff"),
+        "hepatitis": (55, "hepatitis.arff"),
     }
     for name, table in stored.items():
         if name in arffs:
-            data_id, file, target = arffs[name]
-            server.update(as_openml(data_id, (upstream / file).read_bytes(), target))
+            data_id, file = arffs[name]
+            server.update(as_openml(data_id, (upstream / file).read_bytes()))
         fetched = load_table(name)
         np.testing.assert_array_equal(fetched.X, table.X)
         assert fetched.y.tolist() == table.y.tolist()
     assert load_corpus("movies").texts == movies.texts
+    fetched = load_corpus("banking")
+    assert (fetched.texts, fetched.y.tolist()) == (banking.texts, banking.y.tolist())

@@ -1,4 +1,4 @@
-"""The names of the data sets, and where the papers' sets are kept."""
+"""The names of the data sets, and where the downloaded ones are kept."""
 
 import os
 from pathlib import Path
@@ -19,18 +19,19 @@ CORPUS_PARTS = {
 BUNDLED_CORPORA = ("reviews", "reviews-all")
 PAPER_CORPORA = tuple(CORPUS_PARTS)
 NEWSGROUPS = tuple(name for name in PAPER_CORPORA if name != "movies")
-CORPORA = BUNDLED_CORPORA + PAPER_CORPORA
+DOWNLOADED_CORPORA = (*PAPER_CORPORA, "banking")
+CORPORA = BUNDLED_CORPORA + DOWNLOADED_CORPORA
 
 
 def is_available(name: str) -> bool:
     """Tell whether name is a data set that loads without a download."""
-    if name in PAPER_TABLES + PAPER_CORPORA:
+    if name in PAPER_TABLES + DOWNLOADED_CORPORA:
         return is_stored(name) or (name in NEWSGROUPS and find_newsgroups_archive() is not None)
     return name in TABLES + CORPORA
 
 
 def is_stored(name: str) -> bool:
-    """Tell whether all the files of one of the papers' sets are here."""
+    """Tell whether all the files of a downloaded set are here."""
     return all(map(find_stored, stored_files(name)))
 
 
@@ -41,10 +42,11 @@ def find_newsgroups_archive() -> Path | None:
 
 
 def stored_files(name: str) -> list[str]:
-    """Return the files of one of the papers' sets, relative to a data folder."""
+    """Return the files of a downloaded set, relative to a data folder."""
     if name in PAPER_TABLES:
         return [f"uci/{name}.csv"]
-    return [f"text/{part}.jsonl.gz" for part in CORPUS_PARTS[name].values()]
+    parts = CORPUS_PARTS[name].values() if name in CORPUS_PARTS else [name]
+    return [f"text/{part}.jsonl.gz" for part in parts]
 
 
 def cache_folder() -> Path:

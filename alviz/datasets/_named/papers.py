@@ -1,4 +1,4 @@
-"""The papers' tables and corpora, from the folder in ALVIZ_DATA or from the download cache."""
+"""The downloaded sets, from the folder in ALVIZ_DATA or from the download cache."""
 
 import gzip
 import json
@@ -10,6 +10,7 @@ import pandas as pd
 
 from alviz.datasets._named.catalogue import (
     CORPUS_PARTS,
+    NEWSGROUPS,
     cache_folder,
     find_stored,
     is_stored,
@@ -35,18 +36,19 @@ def paper_frame(name: str) -> pd.DataFrame:
         raise _unreadable(path, error) from error
 
 
-def paper_texts(name: str) -> tuple[list[str], list[str], list[str]]:
-    """Return the texts, labels and identifiers of one of the papers' corpora."""
-    texts, labels, identifiers = [], [], []
-    for label, path in zip(CORPUS_PARTS[name], _paths(name), strict=True):
+def stored_texts(name: str) -> pd.DataFrame:
+    """Return a downloaded corpus as the columns "text" and "label", under its identifiers."""
+    rows, identifiers = [], []
+    # A corpus has either a file for each class, or one file whose records have labels.
+    for label, path in zip(CORPUS_PARTS.get(name, [""]), _paths(name), strict=True):
         try:
             for record in map(json.loads, gzip.decompress(path.read_bytes()).splitlines()):
-                texts.append(record["text"] if name == "movies" else strip_headers(record["text"]))
-                labels.append(label)
-                identifiers.append(record["id"])
+                text = strip_headers(record["text"]) if name in NEWSGROUPS else record["text"]
+                rows.append({"text": text, "label": label or record["label"]})
+                identifiers += [record["id"]] if label else []
         except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
             raise _unreadable(path, error) from error
-    return texts, labels, identifiers
+    return pd.DataFrame(rows, identifiers or None, dtype=object)
 
 
 def strip_headers(post: str) -> str:
