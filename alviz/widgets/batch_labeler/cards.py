@@ -15,7 +15,7 @@ from alviz.datasets._contents import sheet_of
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
 from alviz.widgets.kit.scene import Scene, levels
-from alviz.widgets.labeling_kit.scene import cut
+from alviz.widgets.labeling_kit.model import cut
 
 _MAX_PIXELS = 700  # along a side
 _MAX_FIELDS = 200

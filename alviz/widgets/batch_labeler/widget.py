@@ -1,6 +1,6 @@
 """`BatchLabeler`: a strategy proposes rows, texts or pictures, and a person labels them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -14,13 +14,13 @@ from alviz.labeling._rows.engine import RowEngine
 from alviz.plots._projection import Projection, project
 from alviz.strategies._base import title_of
 from alviz.strategies._resolve import NAMED, as_strategy
-from alviz.widgets.batch_labeler import cards, scene
+from alviz.widgets.batch_labeler import cards, model
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, whole
 from alviz.widgets.kit.work import Job
-from alviz.widgets.labeling_kit.base import SHARED_PANELS, Card, LabelingWidget
-from alviz.widgets.labeling_kit.scene import row_name
+from alviz.widgets.labeling_kit.model import row_name
+from alviz.widgets.labeling_kit.widget import SHARED_PANELS, Card, LabelingWidget
 
 
 class _StrategySetting(Setting[Any]):
@@ -88,7 +88,6 @@ class BatchLabeler(LabelingWidget):
     _main_controls = ("strategy",)
 
     _engine_type = RowEngine
-    _fixed_at_opening = ()
     _changeable = ("strategy", "batch_size", "budget", "random_state")
 
     strategy = _StrategySetting()
@@ -130,10 +129,7 @@ class BatchLabeler(LabelingWidget):
         return list(self.wait()._engine.waiting)
 
     def _frame(self) -> pd.DataFrame:
-        return scene.progress_frame(self._engine)
-
-    def _default_panels(self) -> Sequence[str]:
-        return list(self._shown["panels"])
+        return model.progress_frame(self._engine)
 
     def _release(self) -> None:
         super()._release()
@@ -150,7 +146,7 @@ class BatchLabeler(LabelingWidget):
         value = getattr(self, name)
         return self._strategies.get(value, value) if name == "strategy" else value
 
-    def _extras(self) -> dict[str, Any]:
+    def _engine_options(self) -> dict[str, Any]:
         # The embeddings belong to the data that they came with, and to none chosen later.
         self._features_are_for = self._features_are_for or self.data
         is_theirs = self.data == self._features_are_for
@@ -165,7 +161,7 @@ class BatchLabeler(LabelingWidget):
     def _after_opening(self) -> None:
         super()._after_opening()
         data = self._engine.data
-        has_own_features = self._extras()["features"] is not None
+        has_own_features = self._engine_options()["features"] is not None
         names = data.feature_names if isinstance(data, Table) and not has_own_features else None
         X = self._engine.rows.X[self._engine.sample]
         self._projection, self._drawn = project(X, names), None
@@ -205,8 +201,9 @@ class BatchLabeler(LabelingWidget):
             "likeliest": [(engine.classes.index(c), share) for c, share in engine.likeliest(row)],
         }
 
-    def _describe(self) -> Scene:
-        row = self._card.query.row if self._card else None
-        return scene.describe(self._engine, self._projection, row, self.budget) | {
-            "strategies": [*self._strategies, *NAMED]
+    def _describe(self, card: Card | None) -> Scene:
+        row = card.query.row if card else None
+        return model.describe(self._engine, self._projection, row, self.budget) | {
+            "question": card and self._describe_card(card),
+            "strategies": [*self._strategies, *NAMED],
         }

@@ -5,19 +5,24 @@ X̃ᵀX̃, so the page gets the sparse X̃ and that function as a polynomial: fa
 """
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from alviz._checks import Floats, Matrix
 from alviz._labels import UNLABELED
+from alviz.dual._catalogue import describe_model
 from alviz.dual._grads import GRADS, kernel_of
 from alviz.dual._loop import Loop
 from alviz.dual._policy import WORD
 from alviz.dual._simulate import Oracle, known_words
 from alviz.dual._split import Split
+from alviz.labeling._storage.fingerprint import fingerprint
+from alviz.labeling._words.engine import WordEngine
 from alviz.papers.sindhwani2009 import inverse_root
+from alviz.widgets.kit.scene import Scene
+from alviz.widgets.labeling_kit.model import class_numbers
+from alviz.widgets.word_oracle.model import contexts, has_truth, starting_words, steps_of
 
 # These keep a page under 5 MB. The papers' corpora fit whole.
 _MAX_WORDS, _MAX_EDGES, _MAX_TEST_ROWS = 1500, 350_000, 600
@@ -25,7 +30,44 @@ _RANKED_BY_VARIANCE = 200  # each costs a product with the kernel
 _MAX_DEGREE = 200
 
 
-def game_loop(loop: Loop) -> Loop:
+def describe_game(engine: WordEngine) -> Scene:
+    """Return what a saved page needs to go on asking about words, and to hand its answers in."""
+    loop = _game_loop(engine.loop)
+    split, classes = loop.split, list(engine.classes)
+    start = starting_words(loop)
+    return _graph_and_orders(loop, has_oracle=has_truth(engine.split)) | {
+        "start": start,
+        "contexts": [contexts(split, word) for word in split.vocabulary],
+        "answers": [
+            {
+                "word": split.columns[answer.text],
+                "code": class_numbers(engine, [answer.label])[0],
+                "scheme": policy.word_scheme,
+                "volunteered": answer.volunteered,
+            }
+            for answer, policy in steps_of(engine)
+            if answer.kind == WORD and answer.text in split.columns
+        ],
+        "isSameModel": split is engine.split
+        and loop.model.get_params() == engine.loop.model.get_params(),
+        "setup": {
+            "corpus": engine.data.name,
+            "fingerprint": fingerprint(engine.data.texts),
+            "settings": {
+                "classes": classes,
+                "seed": split.seed,
+                "test_rows": split.test_rows.tolist(),
+                "use_labels": False,
+                "max_words": split.max_words,
+                "starting_words": [(word, classes[code]) for word, code in start],
+                "model": describe_model(loop.model, split.classes),
+                "word_cost": loop.policy.word_cost,
+            },
+        },
+    }
+
+
+def _game_loop(loop: Loop) -> Loop:
     """Return the loop that the page plays: GRADS from the same words, on a graph that fits."""
     split, edges = loop.split, loop.graph.X.nnz
     words = {split.text(node): code for node, code in loop.start.items() if loop.kind(node) == WORD}
@@ -46,7 +88,7 @@ def game_loop(loop: Loop) -> Loop:
     return Loop(split, model, replace(loop.policy, interleave=0), start)
 
 
-def game(loop: Loop, *, has_truth: bool) -> dict[str, Any]:
+def _graph_and_orders(loop: Loop, *, has_oracle: bool) -> Scene:
     """Return the graph, the test rows and the orders of the schemes that read no labels."""
     split, graph = loop.split, loop.graph
     kernel = kernel_of(loop.model, loop.view.training)
@@ -72,7 +114,7 @@ def game(loop: Loop, *, has_truth: bool) -> dict[str, Any]:
             "mu": loop.model.get_params()["mu"],
         },
         "truth": split.truth[split.test_rows[tested]],
-        "oracle": known_words(Oracle(), split) if has_truth else None,
+        "oracle": known_words(Oracle(), split) if has_oracle else None,
         "orders": {
             "variance": _order(loop, "variance", _RANKED_BY_VARIANCE),
             "random": _order(loop, "random", graph.n_words),
@@ -80,7 +122,7 @@ def game(loop: Loop, *, has_truth: bool) -> dict[str, Any]:
     }
 
 
-def _rows(matrix: Matrix) -> dict[str, Any]:
+def _rows(matrix: Matrix) -> Scene:
     rows = sparse.csr_array(matrix)
     return {"starts": rows.indptr, "columns": rows.indices, "values": rows.data.astype(np.float32)}
 

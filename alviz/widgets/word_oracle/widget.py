@@ -1,6 +1,6 @@
 """`WordOracle`: a person answers the model's questions about words and documents."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,26 +9,37 @@ import pandas as pd
 import traitlets
 
 from alviz._labels import is_missing
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._load_corpus import load_corpus
+from alviz.datasets._named import catalogue
 from alviz.dual._loop import Query
 from alviz.dual._policy import Policy
 from alviz.labeling._words.engine import WordEngine
 from alviz.labeling._words.session import LabelingSession, session_of
-from alviz.widgets.kit.corpus import DOCUMENT_SCHEMES, MODELS, WORD_SCHEMES, CorpusWidget
+from alviz.widgets.kit.corpus import DOCUMENT_SCHEMES, MODELS, WORD_SCHEMES
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, choice, flag, number, whole
 from alviz.widgets.kit.work import Job
-from alviz.widgets.labeling_kit.base import SHARED_PANELS, Card, LabelingWidget
-from alviz.widgets.labeling_kit.scene import class_numbers
-from alviz.widgets.word_oracle import scene
-from alviz.widgets.word_oracle.insight import Snapshot, has_truth
-from alviz.widgets.word_oracle.rival import Rival
+from alviz.widgets.labeling_kit.model import class_numbers
+from alviz.widgets.labeling_kit.widget import SHARED_PANELS, Card, LabelingWidget
+from alviz.widgets.word_oracle.game import describe_game
+from alviz.widgets.word_oracle.model import (
+    RIVALS,
+    Rival,
+    Snapshot,
+    describe,
+    describe_card,
+    explanation,
+    has_truth,
+    steps_of,
+)
 
 _AS_IN_THE_PAPER = {"model": "grads", "interleave": 0.0, "word_scheme": "certainty"}
 _RIVAL_QUERIES = 50  # the simulated runs are extended by this many at a time
 
 
-class WordOracle(LabelingWidget, CorpusWidget):
+class WordOracle(LabelingWidget):
     """Be the oracle: label the words and documents that the model asks about.
 
     Every parameter is also an attribute that can be set later. One that is not given is taken
@@ -73,6 +84,7 @@ class WordOracle(LabelingWidget, CorpusWidget):
 
     _module = "word_oracle/view"
     _figure_size = (12, 6)
+    _offered = ("reviews", *catalogue.PAPER_CORPORA)
     _panels = {
         "question": "The question",
         "curve": "Progress",
@@ -126,25 +138,29 @@ class WordOracle(LabelingWidget, CorpusWidget):
 
     def _frame(self) -> pd.DataFrame:
         frame = self._engine.history().to_frame()
-        steps = scene.steps_of(self._engine)
+        steps = steps_of(self._engine)
         frame["word_scheme"] = [None, *(step.policy.word_scheme for step in steps)]
         for name, rival in self._rivals.items():
             frame[f"{name}_cost"] = pd.Series(rival.costs(self._engine.loop.policy))
             frame[f"{name}_accuracy"] = pd.Series(rival.accuracy)
         return frame
 
-    def _default_panels(self) -> Sequence[str]:
-        return list(self._shown["panels"])
+    def _load(self, source: Any, **options: Any) -> Corpus:
+        return load_corpus(source, **options)
 
     def _release(self) -> None:
         super()._release()
         self._rivals = {}
 
     def _defaults(self) -> dict[str, Any]:
+        """Return the settings of a new journal, where the user has given none."""
         corpus = self._source
         is_practice = corpus.y is not None and not is_missing(corpus.y).any() and len(corpus) >= 20
         own = {} if self.data in self._own else _AS_IN_THE_PAPER | {"max_words": 1500}
         return own | {"n_starting_words": 6 if is_practice else 0}
+
+    def _engine_options(self) -> dict[str, Any]:
+        return {"defaults": self._defaults()}
 
     def _default(self, name: str) -> Any:
         return (WordEngine.DEFAULTS | self._defaults())[name]
@@ -182,13 +198,13 @@ class WordOracle(LabelingWidget, CorpusWidget):
         """Start the simulated runs again if the model, or what it learns from, is another."""
         loop, old = self._engine.loop, self._rivals.get("oracle")
         if old is None or old.loop.split is not loop.split or old.loop.model is not loop.model:
-            self._rivals = {name: Rival(loop) for name in scene.RIVALS if has_truth(loop.split)}
+            self._rivals = {name: Rival(loop) for name in RIVALS if has_truth(loop.split)}
 
     def _run_rivals(self) -> Job:
         """Let the simulated oracle ask as the model did at each query, and then as it does now."""
         if not self._rivals:
             return
-        past = [step.policy for step in scene.steps_of(self._engine)]
+        past = [step.policy for step in steps_of(self._engine)]
         wanted = _RIVAL_QUERIES * ((len(past) + 5) // _RIVAL_QUERIES + 1)
         policies = past + [self._engine.loop.policy] * (wanted - len(past))
         at_random = {policy: replace(policy, word_scheme="random") for policy in set(policies)}
@@ -204,22 +220,20 @@ class WordOracle(LabelingWidget, CorpusWidget):
     def _next_query(self) -> Query | None:
         return (self._engine.ask("test") if self.testing else None) or self._engine.ask()
 
-    def _describe_card(self, card: Card) -> Scene:
-        return scene.describe_card(self._engine, card.query)
-
-    def _describe(self) -> Scene:
-        described = scene.describe(self._engine, self._rivals, self.round_length)
-        explanation = scene.explanation(self._engine.loop, self.sentence)
+    def _describe(self, card: Card | None) -> Scene:
+        described = describe(self._engine, self._rivals, self.round_length)
+        explained = explanation(self._engine.loop, self.sentence)
         first = "curve" if self._rivals or self.testing else "classes"
         second = "schemes" if len(described["hitRates"]) > 1 else "words"
         return described | {
+            "question": card and describe_card(self._engine, card.query),
             "effect": self._effect,
-            "explanation": explanation,
-            "panels": ["question", first, "sentence" if explanation else second],
+            "explanation": explained,
+            "panels": ["question", first, "sentence" if explained else second],
         }
 
     def _saved_scene(self) -> Scene:
-        return super()._saved_scene() | {"game": scene.describe_game(self._engine)}
+        return super()._saved_scene() | {"game": describe_game(self._engine)}
 
     def _snapshot(self) -> Snapshot:
         engine, loop = self._engine, self._engine.loop

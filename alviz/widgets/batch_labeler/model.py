@@ -8,7 +8,7 @@ from alviz._labels import UNLABELED
 from alviz.labeling._rows.engine import RowEngine
 from alviz.plots._projection import Projection
 from alviz.widgets.kit.scene import Scene
-from alviz.widgets.labeling_kit.scene import line
+from alviz.widgets.labeling_kit.model import line
 
 _MAX_MARKED = 400  # labelled rows on the map
 

@@ -1,27 +1,84 @@
 """A session on words as the oracle's page shows it. Classes go by their numbers."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
+from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
-from alviz.dual._catalogue import describe_model
+from alviz.datasets._snippet import snippet
 from alviz.dual._loop import Answer, Loop, Query
 from alviz.dual._policy import WORD, Policy
-from alviz.labeling._storage.fingerprint import fingerprint
+from alviz.dual._simulate import Oracle, replies
+from alviz.dual._split import Split
+from alviz.dual._training import best_class, margin
 from alviz.labeling._words.engine import WordEngine
 from alviz.labeling._words.session import session_of
 from alviz.plots._dual import strongest_words
 from alviz.widgets.kit.scene import Scene
-from alviz.widgets.labeling_kit.scene import class_numbers, cut, line, row_name
-from alviz.widgets.word_oracle.game import game, game_loop
-from alviz.widgets.word_oracle.insight import contexts, explain, has_truth
-from alviz.widgets.word_oracle.rival import Rival
+from alviz.widgets.labeling_kit.model import cut, line, row_name
 
 RIVALS = {"oracle": "simulated oracle", "random": "random words"}
+
+
+class Rival:
+    """The simulated oracle's run on a person's split, with her model and her starting labels."""
+
+    def __init__(self, loop: Loop) -> None:
+        self.loop = Loop(loop.split, loop.model, loop.policy, loop.start)
+        self.replies = replies(Oracle(), loop.split)
+        self.policies: list[Policy] = []  # the one under which each query was made
+        self.accuracy = [self.loop.accuracy()]
+
+    def follow(self, policies: Sequence[Policy]) -> Iterator[float]:
+        """Make one query under each policy, yielding the share done before each.
+
+        The queries before the first policy that has changed are kept.
+        """
+        loop = self.loop
+        pairs = enumerate(zip(self.policies, policies, strict=False))
+        shared = min(len(self.policies), len(policies))
+        kept = next((step for step, (old, new) in pairs if old != new), shared)
+        del self.policies[kept:], self.accuracy[kept + 1 :]
+        loop.answers = loop.answers[:kept]
+        for step in range(kept, len(policies)):
+            yield step / len(policies)
+            loop.policy = policies[step]
+            if (node := loop.ask()) is None:
+                return
+            loop.tell(node, int(self.replies[node]))
+            self.policies.append(loop.policy)
+            self.accuracy.append(loop.accuracy())
+
+    def costs(self, prices: Policy) -> Floats:
+        """Return the cost so far: at the start, then after each query."""
+        return np.cumsum([0.0, *(prices.cost(self.loop.kind(n)) for n, _ in self.loop.answers)])
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A model at one moment, to tell afterwards what an answer has done to it."""
+
+    vocabulary: tuple[str, ...]
+    word_scores: Floats
+    predicted: Ints
+    accuracy: float
+
+    def n_flipped(self, before: "Snapshot") -> int:
+        """Return how many rows are predicted otherwise than before."""
+        return int(np.count_nonzero(self.predicted != before.predicted))
+
+    def pulled_along(self, before: "Snapshot", code: int, count: int) -> list[str]:
+        """Return the words that have moved furthest towards a class."""
+        if self.vocabulary != before.vocabulary:
+            return []
+        shift = self.word_scores - before.word_scores
+        size = np.where(best_class(shift) == code, margin(shift), 0)
+        return [self.vocabulary[j] for j in np.argsort(-size, kind="stable")[:count] if size[j] > 0]
 
 
 class Step(NamedTuple):
@@ -44,6 +101,29 @@ def steps_of(engine: WordEngine) -> list[Step]:
     return steps
 
 
+def has_truth(split: Split) -> bool:
+    """Tell whether a simulated oracle can be run and measured on a split."""
+    return bool((split.truth != UNLABELED).all() and len(split.test_rows))
+
+
+def contexts(split: Split, word: str, count: int = 3, width: int = 60) -> list[tuple[str, ...]]:
+    """Return up to count distinct (before, word as written, after), from training rows only."""
+    column, nodes = split.columns.get(word), np.arange(split.n_documents)
+    if column is not None:
+        X = split.view("tfidf").training.X
+        nodes = np.searchsorted(X.indptr, np.flatnonzero(X.indices == column), side="right") - 1
+    found: list[tuple[str, ...]] = []
+    # Shuffled, because a corpus sorted by label would show one class only.
+    shuffled = np.random.default_rng(column or 0).permutation(nodes)
+    for node in shuffled if column is None else shuffled[: 10 * count]:
+        line = snippet(split.text(node), word, width)
+        if line is not None and line not in found:
+            found.append(line)
+        if len(found) == count:
+            break
+    return found
+
+
 def describe_card(engine: WordEngine, query: Query) -> Scene:
     """Describe a word in its contexts, or a document."""
     if query.row is None:
@@ -57,16 +137,13 @@ def describe(engine: WordEngine, rivals: Mapping[str, Rival], round_length: int)
     loop, steps, oracle = engine.loop, steps_of(engine), rivals.get("oracle")
     nodes, codes = loop.settled()
     compared = engine.answers[: len(engine.answers) // round_length * round_length]
-    replies = []
-    if oracle is not None:
-        replies = [
-            UNLABELED if n is None else oracle.replies[n] for n in map(engine.node, compared)
-        ]
+    asked = map(engine.node, compared)
+    its = [UNLABELED if n is None else oracle.replies[n] for n in asked] if oracle else []
     labeled = {loop.split.text(n) for n in nodes[codes != UNLABELED] if loop.kind(n) == WORD}
     return {
-        "start": _starting_words(loop),
+        "start": starting_words(loop),
         "lacking": np.setdiff1d(np.arange(len(engine.classes)), codes),
-        "reference": {"title": "The oracle’s", "codes": np.array(replies, dtype=np.intp)},
+        "reference": {"title": "The oracle’s", "codes": np.array(its, dtype=np.intp)},
         "progress": engine.progress(),
         "curve": _curve(engine, steps, rivals),
         "hitRates": hit_rates(steps, oracle),
@@ -78,11 +155,20 @@ def describe(engine: WordEngine, rivals: Mapping[str, Rival], round_length: int)
 
 
 def explanation(loop: Loop, sentence: str) -> Scene | None:
-    """Give each word's part in a sentence's score."""
+    """Give a sentence's predicted class, and each known word's part in its score, largest first.
+
+    The score is the second class's if there are two, and otherwise the predicted class's.
+    """
     if not sentence.strip():
         return None
-    code, parts, rest = explain(loop, sentence)
-    return {"code": code, "parts": parts, "rest": rest}
+    scores = loop.scores()
+    features = loop.features(sparse.csr_array(loop.view.vectorizer.transform([sentence])))
+    code = int(best_class(scores.decide(features))[0])
+    side = code if len(scores.weights) > 1 else 0
+    sizes = scores.weights[side, features.indices] * features.data
+    order = np.argsort(-np.abs(sizes), kind="stable")
+    parts = [(loop.split.vocabulary[features.indices[i]], float(sizes[i])) for i in order]
+    return {"code": code, "parts": parts, "rest": float(scores.intercept[side])}
 
 
 def hit_rates(steps: list[Step], oracle: Rival | None) -> list[Scene]:
@@ -102,7 +188,8 @@ def hit_rates(steps: list[Step], oracle: Rival | None) -> list[Scene]:
     return list(counts.values())
 
 
-def _starting_words(loop: Loop) -> list[tuple[str, int]]:
+def starting_words(loop: Loop) -> list[tuple[str, int]]:
+    """Return the words whose labels were given at the start."""
     return [(loop.split.text(n), code) for n, code in loop.start.items() if loop.kind(n) == WORD]
 
 
@@ -132,41 +219,4 @@ def _curve(engine: WordEngine, steps: list[Step], rivals: Mapping[str, Rival]) -
         "switches": [
             (spent[i], new) for i, (old, new) in enumerate(pairwise(schemes)) if old != new
         ],
-    }
-
-
-def describe_game(engine: WordEngine) -> Scene:
-    """Return what a saved page needs to go on asking about words, and to hand its answers in."""
-    loop = game_loop(engine.loop)
-    split, classes = loop.split, list(engine.classes)
-    start = _starting_words(loop)
-    return game(loop, has_truth=has_truth(engine.split)) | {
-        "start": start,
-        "contexts": [contexts(split, word) for word in split.vocabulary],
-        "answers": [
-            {
-                "word": split.columns[answer.text],
-                "code": class_numbers(engine, [answer.label])[0],
-                "scheme": policy.word_scheme,
-                "volunteered": answer.volunteered,
-            }
-            for answer, policy in steps_of(engine)
-            if answer.kind == WORD and answer.text in split.columns
-        ],
-        "isSameModel": split is engine.split
-        and loop.model.get_params() == engine.loop.model.get_params(),
-        "setup": {
-            "corpus": engine.data.name,
-            "fingerprint": fingerprint(engine.data.texts),
-            "settings": {
-                "classes": classes,
-                "seed": split.seed,
-                "test_rows": split.test_rows.tolist(),
-                "use_labels": False,
-                "max_words": split.max_words,
-                "starting_words": [(word, classes[code]) for word, code in start],
-                "model": describe_model(loop.model, split.classes),
-                "word_cost": loop.policy.word_cost,
-            },
-        },
     }

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from alviz._checks import Ints
 from alviz._labels import UNLABELED
@@ -21,6 +22,12 @@ def class_numbers(engine: Any, labels: Iterable[Any]) -> Ints:
     """Return each label's number, and UNLABELED for "don't know"."""
     numbers = {label: code for code, label in enumerate(engine.classes)}
     return np.array([numbers.get(label, UNLABELED) for label in labels], dtype=np.intp)
+
+
+def fit_classes(classes: list[Any] | None, data: Table | Corpus) -> list[Any] | None:
+    """Return the classes if they cover the labels in the data, and otherwise None."""
+    labels = pd.Series(data.y, dtype=object).dropna().infer_objects().convert_dtypes()
+    return classes if set(labels.astype(str)) <= set(map(str, classes or [])) else None
 
 
 def row_name(data: Table | Corpus, row: int) -> str:

@@ -1,0 +1,364 @@
+"""The base of the two widgets that take labels from a person."""
+
+import os
+import weakref
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import pandas as pd
+
+from alviz._export import to_csv
+from alviz._labels import label_array
+from alviz.dual._loop import Query
+from alviz.widgets.kit.base import Download
+from alviz.widgets.kit.data import DataWidget
+from alviz.widgets.kit.results import result
+from alviz.widgets.kit.scene import Scene
+from alviz.widgets.kit.settings import Setting
+from alviz.widgets.kit.work import Job, Work
+from alviz.widgets.labeling_kit.journals import NO_JOURNAL, Journals
+from alviz.widgets.labeling_kit.model import brief, describe_session, fit_classes
+from alviz.widgets.labeling_kit.upload import question_for, split_at_commas
+
+if TYPE_CHECKING:
+    from matplotlib.figure import SubFigure
+    from sklearn.pipeline import Pipeline
+
+SHARED_PANELS = {"answers": "Your answers", "classes": "The classes", "find": "Find one to label"}
+
+
+@dataclass(frozen=True)
+class Card:
+    """What is on the stage: the model's question, a past answer, or an item that the user chose."""
+
+    query: Query
+    past: int | None = None  # the position of its answer, if it has one
+    is_chosen: bool = False
+
+
+def _check_journal(value: Any, name: str) -> bool | str:
+    if value is None or isinstance(value, bool):
+        return bool(value)
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError(f"{name} must be a path, True for a default one, or False, not {value!r}.")
+    return str(os.fspath(value))
+
+
+def _check_classes(value: Any, name: str) -> list[Any]:
+    return list(label_array(sorted(value) if isinstance(value, set) else value, name).tolist())
+
+
+class LabelingWidget(DataWidget):
+    """Shows one card at a time, and hands the answers to an engine that keeps them in a journal."""
+
+    _engine_type: ClassVar[Any]
+    _fixed_at_opening: ClassVar[tuple[str, ...]] = ()  # settings that open the session again
+    _changeable: ClassVar[tuple[str, ...]]  # settings that the engine takes in mid-session
+
+    journal = Setting[Any](True, _check_journal)
+    classes = Setting[Any](None, _check_classes)
+
+    _engine: Any = None
+    _card: Card | None = None
+    _detour: Card | None = None  # shown in place of the model's question
+    _n_edits = 0  # of the session and its classes: the number on a button may then mean another
+
+    def __init__(self, data: Any = None, **settings: Any) -> None:
+        names = ("classes", *self._fixed_at_opening, *self._changeable)
+        call = {name: settings[name] for name in names if name in settings}
+        self._journals = Journals(call)
+        self._given = set(call)  # the settings that the user chose, rather than defaults
+        self._applied: dict[str, Any] = {}  # the settings that the engine is known to have
+        self._classes_of = weakref.WeakKeyDictionary[Any, Any]()  # each of the user's data sets
+        super().__init__(data, **settings)
+
+    def _engine_options(self) -> dict[str, Any]:
+        """Return the engine's arguments that are no settings."""
+        raise NotImplementedError
+
+    def _settings_in_force(self) -> dict[str, Any]:
+        """Return the engine's settings as this widget holds them."""
+        raise NotImplementedError
+
+    def _next_query(self) -> Query | None:
+        """Return the model's question."""
+        raise NotImplementedError
+
+    def _describe(self, card: Card | None) -> Scene:
+        """Return the widget's own parts of the scene. Its "question" is what the card shows."""
+        raise NotImplementedError
+
+    def _argument(self, name: str) -> Any:
+        """Return a setting as the engine takes it."""
+        return getattr(self, name)
+
+    @result
+    def question(self) -> Query | None:
+        """What is on the card, with its ``kind``, ``text`` and ``row``; None when finished."""
+        self.wait()
+        return None if self._card is None else self._card.query
+
+    @result
+    def labels(self) -> pd.DataFrame:
+        """The answers, oldest first, under your own index. "Don't know" is a missing label."""
+        with self._lock:
+            labels: pd.DataFrame = self._engine.labels()
+        return labels
+
+    @result
+    def predictions(self) -> pd.DataFrame:
+        """Every row, on your index, with its ``label``, ``source`` and ``predicted`` class."""
+        with self._lock:
+            predictions: pd.DataFrame = self._engine.predictions()
+        return predictions
+
+    def to_pipeline(self) -> "Pipeline":
+        """Return a scikit-learn pipeline for raw rows or texts, fitted on every label so far."""
+        with self._lock:
+            return self._engine.to_pipeline()
+
+    def close(self) -> None:
+        """Release the journal, stop computing and remove the widget."""
+        super().close()
+        if hasattr(self, "_journals"):  # a widget that failed to start is closed too
+            self._journals.close()
+
+    def _release(self) -> None:
+        if self._engine is not None:
+            self._engine.close()
+
+    def _default_panels(self) -> Sequence[str]:
+        return list(self._shown["panels"])
+
+    def _saved_scene(self) -> Scene:
+        return self._shown | {"journal": NO_JOURNAL}
+
+    # Keeping the engine and the settings in step.
+
+    def _open_if_needed(self) -> dict[str, Any]:
+        """Open the session if its data is new. Otherwise return the changes that it lacks."""
+        changed = {name for name, value in self._applied.items() if getattr(self, name) != value}
+        self._given |= changed - {"data", "journal"}
+        if self._engine is None or changed & {"data", "journal", *self._fixed_at_opening}:
+            if "data" in changed and "classes" not in changed and self.data in self._own:
+                data = self._source
+                self._settle(classes=self._classes_of.get(data, fit_classes(self.classes, data)))
+            self._open()
+            return {}
+        if "classes" in changed and self.classes and self.data in self._own:
+            self._engine.configure(classes=self.classes)
+            self._classes_of[self._source] = self.classes
+            self._after_opening()
+        return {name: self._argument(name) for name in self._changeable if name in changed}
+
+    def _open(self, **how: Any) -> None:
+        """Replace the engine. If that fails, the former one goes on working."""
+        given = {name: self._argument(name) for name in sorted(self._given)}
+        # A session that the user has asked for brings its own classes.
+        given["classes"] = self.classes if self.data in self._own and not how else None
+        former, data, options = self._engine, self._source, how | self._engine_options()
+        engine = self._journals.open(self._engine_type, data, self.journal, given, **options)
+        engine.journal.on_stop = partial(_call_if_alive, weakref.WeakMethod(self._show_stopped))
+        self._engine = engine
+        if former is not None:
+            self._journals.leave(former, engine)
+        self._settle(**self._settings_in_force())
+        self._adopt_classes()
+
+    def _after_opening(self) -> None:
+        """Forget whatever belonged to the session or the classes before."""
+        self._detour = None
+        self._n_edits += 1
+
+    def _settle(self, **values: Any) -> None:
+        """Take on settings that the engine has already."""
+        with self._settling():
+            for name, value in values.items():
+                setattr(self, name, value)
+        self._started_for = self._inputs()
+
+    def _mark_applied(self) -> None:
+        names = ("data", "journal", "classes", *self._fixed_at_opening, *self._changeable)
+        self._applied = {name: getattr(self, name) for name in names}
+
+    def _adopt_classes(self) -> None:
+        if self.data in self._own:
+            self._settle(classes=self.classes and list(self._engine.classes))
+            self._classes_of[self._source] = self.classes
+        self._mark_applied()
+        self._after_opening()
+
+    # The card.
+
+    def _catch_up(self, note: str = "") -> Job:
+        """Show the session. A long history is refitted after the question has gone out."""
+        for count, share in enumerate(self._engine.timeline.catch_up()):
+            if count == 2:
+                self._present()
+            if count >= 2:
+                yield share, "Replaying the answers"
+        self._present(note)
+
+    def _present(self, note: str = "") -> None:
+        query = None if self._detour else self._next_query()
+        self._card = card = self._detour or (Card(query) if query else None)
+        scene = describe_session(self._engine) | self._describe(card)
+        if card is not None:
+            place = {"token": self._token(card), "past": card.past, "isChosen": card.is_chosen}
+            scene["question"] |= place
+        self._show(scene | {"journal": self._describe_journal()}, note)
+
+    def _token(self, card: Card) -> str:
+        """Name a card, so that an answer can say which it is for."""
+        item = card.query.text if card.query.row is None else card.query.row
+        return f"{self._n_edits} {card.query.kind} {item} {card.past}"
+
+    def _act(self, change: Callable[[], object]) -> None:
+        """Change the answers, and go on to the model's next question."""
+        change()
+        self._detour = None
+        self._engine.notices.clear()
+        self._refresh(force=True)
+
+    def _label(self, code: int) -> Any:
+        return None if code < 0 else self._engine.classes[code]
+
+    def _on_answer(self, *, token: str, code: int) -> None:
+        # A second view, or a slow link, may answer a question that has just been answered.
+        if (card := self._card) is None or token != self._token(card):
+            return
+        engine, query, label = self._engine, card.query, self._label(code)
+        if card.past is not None:
+            self._on_change(index=card.past, code=code)
+        elif card.is_chosen:
+            item = query.text if query.row is None else query.row
+            self._act(lambda: engine.volunteer(item, label))
+        else:
+            self._act(lambda: engine.tell(query, label))
+
+    def _on_change(self, *, index: int, code: int) -> None:
+        if self._label(code) == self._engine.answers[index].label:
+            self._on_revisit(index=None)
+        else:
+            self._act(lambda: self._engine.change(index, self._label(code)))
+
+    def _on_undo(self) -> None:
+        if self._engine.can_undo:
+            self._act(self._engine.undo)
+
+    def _on_redo(self) -> None:
+        if self._engine.can_redo:
+            self._act(self._engine.redo)
+
+    def _on_revisit(self, *, index: int | None) -> None:
+        """Put a past answer on the card; None goes back to the model's question."""
+        self._detour = None if index is None else Card(self._engine.answers[index], index)
+        self._present(self._note)
+
+    def _on_find(self, *, text: str) -> list[tuple[int, str]]:
+        engine = self._engine
+        return [(int(row), brief(engine.data, row, text)) for row in engine.search(text)]
+
+    def _on_choose_row(self, *, row: int) -> None:
+        self._choose(self._engine.query_for(row))
+
+    def _choose(self, query: Query) -> None:
+        """Put an item of the user's own choice on the card."""
+        for index, answer in enumerate(self._engine.answers):
+            if (answer.row, answer.text) == (query.row, query.text):
+                self._on_revisit(index=index)
+                return
+        self._detour = Card(query, is_chosen=True)
+        self._present(self._note)
+
+    # The classes.
+
+    def _on_add_class(self, *, name: str) -> bool:
+        return self._edit_classes(lambda: self._engine.add_class(name))
+
+    def _on_rename_class(self, *, code: int, name: str) -> bool:
+        return self._edit_classes(lambda: self._engine.rename_class(self._label(code), name))
+
+    def _on_drop_class(self, *, code: int) -> bool:
+        return self._edit_classes(lambda: self._engine.drop_class(self._label(code)))
+
+    def _edit_classes(self, edit: Callable[[], object]) -> bool:
+        edit()
+        self._adopt_classes()
+        self._refresh(force=True)
+        return True
+
+    # Journals and files.
+
+    def _describe_journal(self) -> Scene:
+        return self._journals.describe(self._engine, is_kept=bool(self.journal))
+
+    def _show_journal(self) -> None:
+        self._show(self._shown | {"journal": self._describe_journal()}, self._note)
+
+    def _show_stopped(self) -> None:
+        with self._lock:
+            if self._shown:
+                self._show_journal()
+            # Its successor needs the memory. Whoever reads a result later has it computed again.
+            self._release()
+            if self._work is not None:
+                self._work.pause()
+                self._work = self._shown_work = Work(self._compute)
+
+    def _on_carry_on(self) -> None:
+        self._engine.notices.clear()
+        self._show_journal()
+
+    def _on_start_afresh(self) -> None:
+        self._switch(afresh=True, like=self._engine)
+
+    def _on_reopen(self, *, name: str) -> None:
+        self._switch(reopen=self._journals.named(name))
+
+    def _on_read_journal(self) -> None:
+        self._switch(upload=self._upload)
+
+    def _switch(self, **how: Any) -> None:
+        """Go to another session on the same data."""
+        self._open(**how)
+        self._refresh(force=True)
+
+    def _on_download(self, *, what: str) -> Download:
+        if what == "journal":
+            path = self._engine.journal.path
+            return Download(path.name, path.read_bytes())
+        table = self._engine.downloads()[what]()
+        return Download(f"{what}.csv", to_csv(table).encode("utf-8-sig", "replace"))
+
+    def _on_download_earlier(self, *, name: str) -> Download:
+        return Download(name, self._journals.named(name).read_bytes())
+
+    def _on_read_upload(self, *, classes: str = "", text: str = "", **fields: Any) -> Any:
+        columns = split_at_commas(text)
+        with self._settling():
+            self.classes = split_at_commas(classes) or None
+        self._applied["classes"] = ()  # they are meant for the new file, even if they are as before
+        try:
+            fields["text"] = columns[0] if len(columns) == 1 else columns or ""
+            return {"message": super()._on_read_upload(**fields)}
+        except BaseException as error:
+            self._go_back()
+            self._mark_applied()
+            if (question := question_for(error)) is None:
+                raise
+            return question
+
+    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
+        from alviz.widgets.labeling_kit.figure import LABELING_PANELS
+
+        untested = {"byClass": self._shown["byClass"] | {"nTested": 0}}
+        LABELING_PANELS[name](figure.subplots(), self._shown | ({} if self.reveal else untested))
+
+
+def _call_if_alive(method: "weakref.WeakMethod[Any]") -> None:
+    # An open journal is known to the whole process, so it must not keep its widget alive.
+    if (bound := method()) is not None:
+        bound()
