@@ -7,6 +7,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The code in each release's manual, which every later release must run. Never edit it.
+RELEASED = sorted((ROOT / "tests" / "released" / "examples").glob("*/*.md"))
 
 
 def code_in(page):
@@ -14,7 +16,10 @@ def code_in(page):
     return re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", list(filter(code_in, PAGES)), ids=lambda page: page.name)
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "page", [*filter(code_in, PAGES), *RELEASED], ids=lambda page: page.relative_to(ROOT).as_posix()
+)
 def test_code_in_the_docs_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("ALVIZ_DATA", raising=False)

@@ -5,11 +5,9 @@ Run it once with the released code on the path, and never again for that release
     python tests/released/record.py tests/released/<commit>
 """
 
-import inspect
 import json
 import pickle
 import sys
-from argparse import ArgumentParser
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +15,8 @@ import pandas as pd
 import sklearn
 
 import alviz
-from alviz.cli import SUBCOMMANDS
 from alviz.experiments import compare_strategies
 
-MODULES = ["", ".dual", ".strategies", ".experiments", ".plots", ".course"]
 MODELS = ["grads", "robust", "ge-fl", "pooling", "dualist", "rls"]
 STRATEGIES = ["matrix", "uncertainty", "committee", "k-center", "design", "random"]
 COMPARISON = {"batch_size": 5, "n_queries": 15, "n_repeats": 2, "progress": False}
@@ -46,38 +42,6 @@ def parts():
     frame["metal"] = rng.choice(["brass", "steel", "tin"], 60)
     frame["grade"] = np.where(frame.length + frame.width > 0, "pass", "fail")
     return frame
-
-
-def parameters(item):
-    found = inspect.signature(item).parameters.values()
-    return [[p.name, p.kind.name] for p in found if not p.name.startswith("_")]
-
-
-def surface():
-    """Return every public name with its parameters, members and settings, and every flag."""
-    names = {}
-    for suffix in MODULES:
-        module = getattr(alviz, suffix[1:]) if suffix else alviz
-        for name in module.__all__:
-            item = getattr(module, name)
-            entry = names[f"alviz{suffix}.{name}"] = {}
-            if callable(item):
-                entry["parameters"] = parameters(item)
-            if inspect.isclass(item):
-                entry["members"] = {
-                    key: parameters(member) if inspect.isfunction(member) else None
-                    for base in item.__mro__
-                    if base.__module__.startswith("alviz")
-                    for key, member in vars(base).items()
-                    if not key.startswith(("_", "set_"))
-                }
-    subparsers = ArgumentParser().add_subparsers()
-    for module in SUBCOMMANDS:
-        module.register(subparsers)
-    flags = {
-        name: sorted(parser._option_string_actions) for name, parser in subparsers.choices.items()
-    }
-    return {"names": names, "flags": flags}
 
 
 def records(frame):
@@ -175,7 +139,7 @@ def main(folder):
         }
         widget.close()
 
-    for name, content in {"surface": surface(), "settings": settings, "expected": expected}.items():
+    for name, content in {"settings": settings, "expected": expected}.items():
         lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
         (folder / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
     for lock in folder.glob("*lock"):

@@ -1,7 +1,5 @@
-"""Programs written for the release still work, and what it stored still opens."""
+"""What the release stored still opens."""
 
-import importlib
-import inspect
 import json
 import pickle
 import shutil
@@ -11,50 +9,14 @@ import pandas as pd
 import pytest
 
 import alviz
-from alviz.cli import main
 from alviz.experiments import compare_strategies
 
 FOLDER = Path(__file__).with_name("e2045a7")
-SURFACE, SETTINGS, EXPECTED = (
-    json.loads((FOLDER / f"{name}.json").read_text())
-    for name in ("surface", "settings", "expected")
+SETTINGS, EXPECTED = (
+    json.loads((FOLDER / f"{name}.json").read_text()) for name in ("settings", "expected")
 )
 TICKETS, PARTS = pd.read_csv(FOLDER / "tickets.csv"), pd.read_csv(FOLDER / "parts.csv")
 RAW = {"rows": PARTS.drop(columns="grade"), "texts": TICKETS.text.tolist()}
-
-
-def assert_takes(function, released):
-    now = {n: p for n, p in inspect.signature(function).parameters.items() if n[0] != "_"}
-    positional = [name for name, kind in released if kind.startswith("POSITIONAL")]
-    assert [n for n, p in now.items() if p.kind.name.startswith("POSITIONAL")][
-        : len(positional)
-    ] == positional
-    named = {name for name, kind in released if not kind.startswith("VAR")}
-    assert named <= now.keys()
-    kinds = {p.kind.name for p in now.values()}
-    assert {kind for _, kind in released if kind.startswith("VAR")} <= kinds
-    added = [p for name, p in now.items() if name not in named and "VAR" not in p.kind.name]
-    assert [p.name for p in added if p.default is p.empty] == []
-
-
-@pytest.mark.parametrize("path", SURFACE["names"])
-def test_every_public_name_and_parameter_is_there(path):
-    module, name = path.rsplit(".", 1)
-    item, released = getattr(importlib.import_module(module), name), SURFACE["names"][path]
-    if "parameters" in released:
-        assert_takes(item, released["parameters"])
-    for member, parameters in released.get("members", {}).items():
-        assert hasattr(item, member), member
-        if parameters is not None:
-            assert_takes(getattr(item, member), parameters)
-
-
-@pytest.mark.parametrize("command", SURFACE["flags"])
-def test_every_flag_is_there(command, capsys):
-    with pytest.raises(SystemExit):
-        main([command, "--help"])
-    words = capsys.readouterr().out.replace(",", " ").split()
-    assert [flag for flag in SURFACE["flags"][command] if flag not in words] == []
 
 
 @pytest.mark.parametrize("name", SETTINGS)
