@@ -6,7 +6,7 @@ import { accuracyAxis, axisWithRoom, nameEnds } from "../word_kit/curves.js";
 
 /** @import { Chart } from "../kit/browser/chart.js" */
 /**
- * Player, Votes and Results are described in views/_class_results.py.
+ * Player, Votes and Results are described in model.py.
  * @typedef {{name: string, words: string[], codes: Int32Array, accuracy: Float64Array}} Player
  */
 /** @typedef {{words: string[], counts: number[][]}} Votes */

@@ -3,20 +3,26 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from alviz._checks import check_int, check_positions
+from alviz._labels import UNLABELED
 from alviz.datasets._corpus import Corpus
+from alviz.datasets._load_corpus import load_corpus
+from alviz.datasets._named import catalogue
 from alviz.dual._catalogue import restore_model
 from alviz.dual._loop import Loop
-from alviz.dual._policy import WORD, Policy
+from alviz.dual._policy import WORD, WORD_SCHEMES, Policy
 from alviz.dual._split import Split
+from alviz.labeling._storage.fingerprint import fingerprint
 from alviz.labeling._words.reading import read_word_journal, replay_word_journal
+from alviz.widgets.class_results.model import ClassAnswers
 
 FORMAT, VERSION = "alviz-answers", 1
 _MAX_BYTES = 20_000_000
@@ -60,7 +66,54 @@ class HandIn:
         return Loop(split, restore_model(settings["model"]), Policy(), start)
 
 
-def read_folder(folder: Path) -> tuple[list[HandIn], dict[Path, str]]:
+def answers_in(folder: Path, corpus: Corpus | None) -> ClassAnswers:
+    """Return the answers of the game that most files belong to, on the corpus if one is given."""
+    if not folder.is_dir():
+        raise ValueError(
+            f"{folder} is not a folder. Give the folder that holds the students' files."
+        )
+    hand_ins, skipped = _read_folder(folder)
+
+    def require_some() -> None:
+        if not hand_ins:
+            some = "".join(f"\n{path.name}: {why}" for path, why in list(skipped.items())[:5])
+            raise ValueError(
+                f"{folder} holds no answers that can be shown. Put in it the files that students "
+                f"download from a saved oracle page, or their journals.{some}"
+            )
+
+    def skip(unwanted: list[HandIn], reason: str) -> None:
+        skipped.update({each.path: reason for each in unwanted})
+        hand_ins[:] = [each for each in hand_ins if each.path not in skipped]
+        require_some()
+
+    require_some()
+    corpus = corpus or _find_corpus(hand_ins)
+    texts = fingerprint(corpus.texts)
+    skip([each for each in hand_ins if each.fingerprint != texts], "it is about other texts")
+    classes = _commonest(hand_ins, lambda each: str(each.settings["classes"])).settings["classes"]
+    skip([each for each in hand_ins if each.settings["classes"] != classes], "it has other classes")
+    while True:
+        usual = _commonest(hand_ins, lambda each: each.set_up)
+        try:
+            loop = usual.starting_loop(corpus)
+            break
+        except (ValueError, KeyError, TypeError):
+            skip([usual], "its settings are damaged")
+    if np.isnan(loop.accuracy()):
+        raise ValueError(
+            f"{corpus.name} has no labelled test rows, so there is no accuracy to show."
+        )
+    return ClassAnswers(
+        loop=loop,
+        schemes=_usual_schemes(hand_ins),
+        students={each.name: _class_numbers(each.answers, classes) for each in hand_ins},
+        n_other_set_up=sum(each.set_up != usual.set_up for each in hand_ins),
+        skipped={path.relative_to(folder).as_posix(): skipped[path] for path in sorted(skipped)},
+    )
+
+
+def _read_folder(folder: Path) -> tuple[list[HandIn], dict[Path, str]]:
     """Return the games in a folder and its subfolders, and why each other file was skipped."""
     games: dict[str, HandIn] = {}
     skipped: dict[Path, str] = {}
@@ -161,3 +214,35 @@ def _named_apart(hand_ins: list[HandIn]) -> list[HandIn]:
         taken[name] += 1
         named.append(replace(hand_in, name=name))
     return named
+
+
+def _usual_schemes(hand_ins: list[HandIn]) -> list[str]:
+    """Return the commonest scheme at each question, so that the oracle switches with the class."""
+    used = ([s for s in each.schemes if s in WORD_SCHEMES] for each in hand_ins)
+    counts = (Counter(filter(None, schemes)) for schemes in zip_longest(*used))
+    return [count.most_common(1)[0][0] for count in counts] or ["certainty"]
+
+
+def _class_numbers(answers: dict[str, Any], classes: list[Any]) -> dict[str, int]:
+    return {w: UNLABELED if label is None else classes.index(label) for w, label in answers.items()}
+
+
+def _commonest(hand_ins: list[HandIn], key: Callable[[HandIn], Hashable]) -> HandIn:
+    counts = Counter(map(key, hand_ins))
+    return max(hand_ins, key=lambda each: counts[key(each)])
+
+
+def _find_corpus(hand_ins: list[HandIn]) -> Corpus:
+    """Return the named corpus that most files are about."""
+    usual = _commonest(hand_ins, lambda each: each.fingerprint)
+    # A name from a file is only ever looked up in the catalogue, never opened as a path.
+    names: Iterable[str] = [usual.corpus_name]
+    if usual.corpus_name not in catalogue.CORPORA:
+        names = filter(catalogue.is_available, catalogue.CORPORA)
+    for name in names:
+        if fingerprint((corpus := load_corpus(name)).texts) == usual.fingerprint:
+            return corpus
+    raise ValueError(
+        f"Most files, such as {usual.path.name}, are about texts that alviz does not hold. "
+        "Pass the corpus that the class played on, as in ClassResults(folder, data=corpus)."
+    )

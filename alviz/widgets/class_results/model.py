@@ -1,7 +1,7 @@
 """What a class's answers add up to: everyone's curve, the votes on each word, and the majority."""
 
 from collections.abc import Generator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,14 +9,28 @@ import pandas as pd
 
 from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
+from alviz.datasets._corpus import Corpus
 from alviz.dual._loop import Loop
-from alviz.dual._simulate import Oracle, known_words
-from alviz.widgets.class_results.game import Game, play
+from alviz.dual._policy import WORD
+from alviz.dual._simulate import Oracle, Simulation, known_words
+from alviz.dual._split import Split
 
+_N_SIMULATED_STUDENTS, _N_SIMULATED_ANSWERS = 24, 40
 _N_WORDS_SHOWN = 12
 _SHARE_WHO_SAW_IT = 0.2  # a word is ranked only if this share of the class answered it
 _AGREEMENT = 0.75  # the class agrees on a word if this share of its answers is the same
 _DISPUTE = 2 / 3  # it disagrees if no answer has this share; words in between are in neither list
+
+
+@dataclass(frozen=True)
+class ClassAnswers:
+    """Everyone's answers, and the loop on which they are all replayed."""
+
+    loop: Loop
+    schemes: list[str]  # how most students' words were chosen, question by question
+    students: dict[str, dict[str, int]]  # by name: each word's class number, or UNLABELED
+    n_other_set_up: int = 0  # how many played with other settings than the loop's
+    skipped: dict[str, str] = field(default_factory=dict)  # the reason, by file
 
 
 @dataclass(frozen=True)
@@ -70,24 +84,73 @@ class Results:
         return pd.concat(frames, ignore_index=True)
 
 
-def add_up(game: Game) -> Generator[tuple[float, str], None, Results]:
+def simulated_answers(corpus: Corpus | None, seed: int) -> ClassAnswers:
+    """Return the answers of simulated students.
+
+    Each knows between 80 and 300 of the most telling words, mistakes up to 15% of them, and passes
+    on up to 30%. Each also guesses a class for up to 25% of the words that she does not know.
+    """
+    split = Split.of(corpus, random_state=seed)
+    loop, rng = Simulation(split, interleave=0).loop, np.random.default_rng(seed)
+    n_classes, n_words = len(split.classes), len(split.vocabulary)
+    students = {}
+    for number in range(1, _N_SIMULATED_STUDENTS + 1):
+        known = known_words(Oracle(int(rng.integers(80, 301))), split)
+        errs, passes, guesses = rng.random((3, n_words)) < rng.random((3, 1)) * [
+            [0.15],
+            [0.3],
+            [0.25],
+        ]
+        wrong = (known + rng.integers(1, n_classes, n_words)) % n_classes
+        guessed = np.where(guesses, rng.integers(n_classes, size=n_words), UNLABELED)
+        codes = np.where(passes, UNLABELED, np.where(errs, wrong, known))
+        replies = dict(
+            zip(split.vocabulary, np.where(known < 0, guessed, codes).tolist(), strict=True)
+        )
+        students[f"Student {number}"] = play(loop, replies, _N_SIMULATED_ANSWERS, ["certainty"])
+    return ClassAnswers(loop, ["certainty"], students)
+
+
+def play(
+    loop: Loop, replies: dict[str, int], n_questions: int, schemes: list[str]
+) -> dict[str, int]:
+    """Let the loop ask about words from the start, and return each with its reply.
+
+    A word that has no reply is passed over, and does not count as a question. Question k is
+    chosen by schemes[k], and any further ones by the last scheme.
+    """
+    split, answers = loop.split, dict[str, int]()
+    unheard = (j for word, j in split.columns.items() if word not in replies)
+    start = {split.n_documents + j: UNLABELED for j in unheard} | loop.start
+    loop = Loop(split, loop.model, loop.policy, start)
+    for k in range(n_questions):
+        loop.policy = replace(loop.policy, word_scheme=schemes[min(k, len(schemes) - 1)])
+        if (node := loop.ask(WORD)) is None:
+            break
+        word = split.text(node)
+        answers[word] = replies[word]
+        loop.tell(node, replies[word])
+    return answers
+
+
+def add_up(given: ClassAnswers) -> Generator[tuple[float, str], None, Results]:
     """Replay every student, yielding the share that is done, and return the results."""
-    split = game.loop.split
-    loop = Loop(split, game.loop.model, game.loop.policy, game.loop.start)
+    split = given.loop.split
+    loop = Loop(split, given.loop.model, given.loop.policy, given.loop.start)
     students = []
-    for done, (name, answers) in enumerate(game.students.items()):
-        yield done / len(game.students), f"Student {done + 1} of {len(game.students)}"
+    for done, (name, answers) in enumerate(given.students.items()):
+        yield done / len(given.students), f"Student {done + 1} of {len(given.students)}"
         students.append(_replayed(loop, name, answers))
     length = max(len(student.words) for student in students)
-    votes = _count(game.students, len(split.classes))
+    votes = _count(given.students, len(split.classes))
     known = dict(zip(split.vocabulary, known_words(Oracle(), split).tolist(), strict=True))
     verdicts = {word: _majority(counts) for word, counts in votes.items()}
     agreed, disputed = _rank(votes, len(students))
     return Results(
         classes=split.classes.tolist(),
         students=students,
-        oracle=_replayed(loop, "simulated oracle", play(loop, known, length, game.schemes)),
-        majority=_replayed(loop, "majority vote", play(loop, verdicts, length, game.schemes)),
+        oracle=_replayed(loop, "simulated oracle", play(loop, known, length, given.schemes)),
+        majority=_replayed(loop, "majority vote", play(loop, verdicts, length, given.schemes)),
         verdicts=verdicts,
         agreed=agreed,
         disputed=disputed,

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from alviz.datasets._load_corpus import load_corpus
-from alviz.widgets.class_results.game import game_in, simulated_game
-from alviz.widgets.class_results.model import Results, add_up
+from alviz.widgets.class_results.hand_ins import answers_in
+from alviz.widgets.class_results.model import Results, add_up, simulated_answers
 from alviz.widgets.kit.base import Widget
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.settings import Setting, whole
@@ -96,17 +96,17 @@ class ClassResults(Widget):
     def _compute(self) -> Job:
         yield 0.0, "Reading the answers"
         if self.folder is None:
-            game = simulated_game(self._corpus, self.random_state)
+            given = simulated_answers(self._corpus, self.random_state)
         else:
-            game = game_in(Path(self.folder).expanduser(), self._corpus)
-        results = yield from add_up(game)
+            given = answers_in(Path(self.folder).expanduser(), self._corpus)
+        results = yield from add_up(given)
         scene = {
             "results": results,
-            "skipped": list(game.skipped.items()),
-            "corpus": game.loop.split.corpus.name,
+            "skipped": list(given.skipped.items()),
+            "corpus": given.loop.split.corpus.name,
             "isSimulated": self.folder is None,
         }
-        self._show(scene, _note(list(game.skipped), game.n_other_set_up))
+        self._show(scene, _note(list(given.skipped), given.n_other_set_up))
 
     def _on_read_again(self) -> None:
         self._refresh(at_once=False, force=True)
