@@ -136,7 +136,7 @@ def test_a_saved_page_scores_as_python_does_and_finds_the_same_optimum(saved_pag
             return [...board.remainingVariance([3, 5], [0, 4], [-2, 2], 2)];
         }""",
         [
-            module_source("batch_playground/score"),
+            module_source("maths/board"),
             source._game.board.points.tolist(),
             source._game.board.is_labeled.tolist(),
             source._game.board.tau,

@@ -1,8 +1,8 @@
 // The playground's points and batch: read from the settings, scored, and edited.
 
 import { range } from "../kit/browser/numbers.js";
-import { Board } from "./score.js";
-import { bestBatch } from "./search.js";
+import { bestBatch } from "../maths/best-batch.js";
+import { Board } from "../maths/board.js";
 
 /** @import { App } from "../kit/browser/app.js" */
 /** @typedef {[row: number, x: number, y: number]} Point */

@@ -1,7 +1,8 @@
 // Labelling a small graph in a saved page, which has no Python. It follows views/_spread.py.
 
 import { range } from "../kit/browser/numbers.js";
-import { transduce, verdicts } from "../word_kit/transduce.js";
+import { quantile } from "../maths/arrays.js";
+import { transduce, verdicts } from "../maths/grads.js";
 
 /** @import { Scene, Spread } from "./view.js" */
 /**
@@ -26,13 +27,8 @@ function distancesFrom(neighbours, labels) {
   return distances;
 }
 
-/** The size that counts as a full shade: the 0.9 quantile. @param {number[]} sizes */
-function fullShade(sizes) {
-  const sorted = sizes.toSorted((a, b) => a - b);
-  const at = 0.9 * (sorted.length - 1);
-  const [low, high] = [sorted[Math.floor(at)], sorted[Math.ceil(at)]];
-  return low + (at % 1) * (high - low) || sorted[sorted.length - 1] || 1;
-}
+/** The size that counts as a full shade. @param {number[]} sizes */
+const fullShade = (sizes) => quantile(sizes, 0.9) || Math.max(0, ...sizes) || 1;
 
 /** Each node's score and class; one lost in rounding error has neither. @param {Spread} spread @param {Solver} solver @param {Int32Array} labels */
 function fit({ is_word: isWord, classes }, { kernel, mu }, labels) {

@@ -7,7 +7,7 @@ import { accuracyAxis } from "../word_kit/curves.js";
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { Axis, Chart, Entry } from "../kit/browser/chart.js" */
 /** @import { Theme } from "../kit/browser/theme.js" */
-/** @import { PricedRun } from "./priced-run.js" */
+/** @import { PricedRun } from "../maths/priced-run.js" */
 /**
  * @typedef {object} View
  * @property {PricedRun[]} mixes  By rising probability.

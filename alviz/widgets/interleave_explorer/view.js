@@ -4,9 +4,9 @@ import { defineWidget, suggest } from "../kit/browser/app.js";
 import { checkbox, dataPicker, seed, select, slider } from "../kit/browser/controls.js";
 import { fill } from "../kit/browser/dom.js";
 import { clamp, fixed, percent, range, short } from "../kit/browser/numbers.js";
+import { PricedRun } from "../maths/priced-run.js";
 import { corpusFacts } from "../word_kit/curves.js";
 import { bestMix, drawCosts, drawCurves, drawMixes, mixName } from "./charts.js";
-import { PricedRun } from "./priced-run.js";
 
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { View } from "./charts.js" */
@@ -17,7 +17,7 @@ import { PricedRun } from "./priced-run.js";
  * @property {number | null} p
  * @property {number} nQueries
  * @property {number} nSplits  Once all are computed.
- * @property {import("./priced-run.js").Run[]} runs
+ * @property {import("../maths/priced-run.js").Run[]} runs
  * @property {number} bandFactor  Turns a standard deviation into half of the 95% interval.
  */
 

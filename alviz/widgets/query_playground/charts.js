@@ -21,7 +21,9 @@ import { captionOf, describePoint, versionSpace } from "./words.js";
 /** @import { Chart, Entry } from "../kit/browser/chart.js" */
 /** @import { Span } from "../kit/browser/numbers.js" */
 /** @import { Box } from "../kit/browser/surface.js" */
-/** @import { Advice, Picture, Task } from "./picture.js" */
+/** @import { Advice } from "../maths/query-loop.js" */
+/** @import { Task } from "../maths/sites.js" */
+/** @import { Picture } from "./picture.js" */
 /** @typedef {(point: number) => number[]} Placing  Gives a point's pixel in one drawn plane. */
 
 const BELIEF_OPACITY = 0.45;

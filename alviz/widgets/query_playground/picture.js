@@ -1,41 +1,15 @@
 // What the panels draw. The page works it out itself if it can; otherwise Python sends it.
 
 import { range } from "../kit/browser/numbers.js";
-import { Loop, remembering, Sites } from "./loop.js";
+import { cached } from "../maths/arrays.js";
+import { QueryLoop } from "../maths/query-loop.js";
+import { Sites } from "../maths/sites.js";
+import { STRATEGIES } from "../maths/strategies.js";
 
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { Numbers } from "../kit/browser/numbers.js" */
-/**
- * As Python's Task. Points and spans are flat: x, y, x, y and left, right, bottom, top.
- * @typedef {object} Task
- * @property {string} name
- * @property {string} about
- * @property {string[]} classes
- * @property {Float64Array} points
- * @property {Int32Array} codes
- * @property {Int32Array} rows
- * @property {Int32Array} start
- * @property {Float64Array} test_points
- * @property {Int32Array} test_codes
- * @property {Float64Array} spans
- * @property {[string, string]} axes
- * @property {[number, number]} grid
- * @property {number} length_scale
- * @property {number} target_noise
- * @property {boolean} is_threshold
- * @property {boolean} is_to_scale
- */
-/** @typedef {{orders: Float32Array, members: Float32Array, flips: Float32Array}} Draws */
-/** @typedef {{counts: number[], scores: Numbers, low?: Numbers, high?: Numbers}} Curve */
-/**
- * @typedef {object} Advice
- * @property {string} key  The strategy's name.
- * @property {string} title
- * @property {number[]} picks
- * @property {Numbers} points  Each point's utility; NaN where it cannot be picked.
- * @property {Numbers} grid
- * @property {Numbers[][]} members  Each committee member's beliefs on the grid.
- */
+/** @import { Advice, Curve } from "../maths/query-loop.js" */
+/** @import { Task } from "../maths/sites.js" */
 /**
  * @typedef {object} Picture
  * @property {Task} task
@@ -50,10 +24,7 @@ import { Loop, remembering, Sites } from "./loop.js";
  * @property {Curve | null} band
  */
 
-export const IN_THE_BROWSER = [
-  ...["uncertainty", "margin", "entropy", "committee", "bald", "expected-error", "density"],
-  ...["k-center", "matrix", "random"],
-];
+export const IN_THE_BROWSER = Object.keys(STRATEGIES);
 
 /** The strategy's name, and the rival's if there is one. @param {App} app @returns {string[]} */
 export function strategyKeys(app) {
@@ -86,8 +57,8 @@ export function pictureSource(app) {
     const pool = [task.name, task.codes.length, ...task.points.subarray(0, 8), draws.flips[0]];
     const sites = /** @type {Sites} */ (keepSites(pool, () => new Sites(task)));
     const { loop, band, played } = keepLoop([pool, noise], () => {
-      const loop = new Loop(sites, draws, noise, budget);
-      const played = remembering((/** @type {string} */ run) => {
+      const loop = new QueryLoop(sites, draws, noise, budget);
+      const played = cached((/** @type {string} */ run) => {
         const [key, size] = JSON.parse(run);
         return loop.playedCurve(key, size);
       });

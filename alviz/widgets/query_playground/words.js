@@ -1,63 +1,11 @@
 // The playground's sentences: what has just happened, and what each strategy looks for.
 
-import { fixed, percent, range, short } from "../kit/browser/numbers.js";
+import { percent, range, short } from "../kit/browser/numbers.js";
+import { STRATEGIES } from "../maths/strategies.js";
 import { brief } from "../plane_kit/plane.js";
 
-/** @import { Advice, Picture } from "./picture.js" */
-
-/**
- * For each strategy: where it asks, what its utility is, and how to read one value of it.
- * @type {Record<string, [string, string, (value: number) => string]>}
- */
-const STRATEGIES = {
-  uncertainty: [
-    "asks where the model is least sure",
-    "1 − the probability of the likeliest class",
-    (value) => `the model’s guess is wrong with chance ${percent(value)}`,
-  ],
-  margin: [
-    "asks where the two likeliest classes are closest",
-    "1 − the gap between their probabilities",
-    (value) => `the two likeliest classes are ${percent(1 - value)} apart`,
-  ],
-  entropy: [
-    "asks where the probability is most spread over the classes",
-    "−Σ p ln p, for each class’s probability p",
-    (value) => `the label holds ${fixed(value / Math.LN2)} bits of surprise`,
-  ],
-  committee: [
-    "asks where ten models, each fitted on a resample of the labels, disagree",
-    "the entropy of their votes",
-    (value) => (value > 1e-9 ? "the members’ votes are split" : "all the members vote alike"),
-  ],
-  bald: [
-    "asks where a label would teach the model most",
-    "all the doubt about the label − the doubt that is mere noise",
-    (value) => `the label would teach the model ${fixed(Math.max(value, 0) / Math.LN2)} bits`,
-  ],
-  "expected-error": [
-    "asks for the label that should remove most errors",
-    "the expected error now − that after the label",
-    (value) =>
-      `the expected error would ${value < 0 ? "rise" : "fall"} by ${percent(Math.abs(value), 1)}`,
-  ],
-  density: [
-    "asks where the model is unsure and many points lie",
-    "entropy × mean similarity to the unlabelled points",
-    () => "the model’s doubt, times how typical the point is",
-  ],
-  "k-center": [
-    "asks for the point farthest from every label",
-    "the distance to the nearest labelled point",
-    (value) => `the nearest label is ${short(value, 2)} away`,
-  ],
-  matrix: [
-    "asks for the points that together say most about the rest",
-    "twice the gain in mutual information",
-    (value) => `alone, it changes the information by ${fixed(value / 2)} nats`,
-  ],
-  random: ["picks by chance, and ignores the model", "a random number", () => "its random number"],
-};
+/** @import { Advice } from "../maths/query-loop.js" */
+/** @import { Picture } from "./picture.js" */
 
 /** @param {number} count @param {string} noun */
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
@@ -129,13 +77,13 @@ export function captionOf(picture, { title, picks }) {
 export function describeStrategies({ advice }) {
   const [{ key, title, points }] = advice;
   const rules = advice.map((each) => {
-    return `${brief(each.title, 24)} ${STRATEGIES[each.key]?.[0] ?? "asks where the purple is strongest"}.`;
+    return `${brief(each.title, 24)} ${STRATEGIES[each.key]?.asks ?? "asks where the purple is strongest"}.`;
   });
   if (advice.length > 1 || !(key in STRATEGIES)) return rules.join(" ");
   if (key === "committee" && ![...points].some((value) => value > 1e-9)) {
     return `The ten models of the ${title.toLowerCase()} agree on every point so far, so it picks at random.`;
   }
-  return `${rules[0]} A point’s score, or utility, is ${STRATEGIES[key][1]}.`;
+  return `${rules[0]} A point’s score, or utility, is ${STRATEGIES[key].measure}.`;
 }
 
 /** The lines of a point's tip. @param {Picture} picture @param {number} point @param {Advice[]} advisers */
@@ -157,7 +105,7 @@ export function describePoint({ task, picks, answers, beliefs }, point, advisers
     if (Number.isNaN(value)) return [`${brief(title, 24)} did not score this point`];
     const rank = 1 + scored.filter((other) => other > value + 1e-9).length;
     const line = `${brief(title, 24)}: utility ${short(value, 2)}, rank ${rank} of ${scored.length}`;
-    return key in STRATEGIES ? [line, `(${STRATEGIES[key][2](value)})`] : [line];
+    return key in STRATEGIES ? [line, `(${STRATEGIES[key].reading(value)})`] : [line];
   });
   return [`Row ${task.rows[point]} has no label yet`, belief, ...opinions];
 }

@@ -6,7 +6,7 @@ import { Player } from "./play.js";
 
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { Session } from "../labeling_kit/session.js" */
-/** @import { Answer } from "./asking.js" */
+/** @import { Answer } from "../maths/word-loop.js" */
 /** @typedef {{id: string, name: string, scheme: string, answers: Answer[]}} Kept */
 
 const VERSION = 1;

@@ -2,11 +2,11 @@
 
 import { percent, range } from "../kit/browser/numbers.js";
 import { NO_CLASS } from "../labeling_kit/session.js";
-import { verdicts } from "../word_kit/transduce.js";
-import { Asker } from "./asking.js";
+import { verdicts } from "../maths/grads.js";
+import { Asker } from "../maths/word-loop.js";
 
 /** @import { Question } from "../labeling_kit/session.js" */
-/** @import { Answer, Game } from "./asking.js" */
+/** @import { Answer, Game } from "../maths/word-loop.js" */
 /** @import { HitRate, Scene } from "./view.js" */
 
 const RIVAL_QUERIES = 50; // the simulated runs are extended by this many at a time

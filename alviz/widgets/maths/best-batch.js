@@ -1,8 +1,9 @@
 // The best batch by branch and bound, for a saved page, which has no Python to find it.
 
-import { TIE } from "./score.js";
+import { TIE } from "./arrays.js";
+import { dot } from "./linear.js";
 
-/** @import { Board } from "./score.js" */
+/** @import { Board } from "./board.js" */
 /**
  * A point that may still be picked. For each of the board's two matrices it has the variance that
  * the picks so far leave it, and its column of their Cholesky factor.
@@ -27,10 +28,7 @@ export function bestBatch(board, size) {
   /** What is left of a candidate once another is picked. @param {Candidate} other @param {Candidate} pick */
   const given = (other, pick) => {
     const entries = board.given.map((K, k) => {
-      const shared = pick.factors[k].reduce(
-        (sum, value, i) => sum + value * other.factors[k][i],
-        0,
-      );
+      const shared = dot(pick.factors[k], other.factors[k]);
       return (K[pick.place][other.place] - shared) / Math.sqrt(pick.left[k]);
     });
     const left = entries.map((entry, k) => other.left[k] - entry ** 2);

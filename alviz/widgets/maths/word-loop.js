@@ -1,9 +1,7 @@
 // A saved page's ask/tell loop on words. It follows dual/_loop.py, and is tested equal to it.
 
 import { range } from "../kit/browser/numbers.js";
-import { NO_CLASS } from "../labeling_kit/session.js";
-import { verdicts } from "../word_kit/transduce.js";
-import { Grads } from "./grads.js";
+import { Grads, verdicts } from "./grads.js";
 
 /** @import { Numbers } from "../kit/browser/numbers.js" */
 /** @import { Graph, Label } from "./grads.js" */
@@ -22,6 +20,7 @@ import { Grads } from "./grads.js";
  * @property {{settings: {classes: unknown[], word_cost: number}}} setup  What a handed-in file belongs to.
  */
 
+const NO_CLASS = -1; // the answer "don't know"
 const QUESTIONS_PER_WORD = 10;
 
 /** The first open word of highest utility; rounding errors count as ties. @param {number[]} open @param {(word: number) => number} utility */

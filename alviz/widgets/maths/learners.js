@@ -1,54 +1,16 @@
-// The two built-in learners: twins of strategies/_gaussian_process.py and of Python's Threshold.
+// The two built-in learners: twins of Python's GaussianProcess and Threshold.
 // Each learns one label at a time, and predicts at fixed sites, of which the pool comes first.
 
 import { range } from "../kit/browser/numbers.js";
+import { tabulate } from "./arrays.js";
+import { Conditional } from "./linear.js";
 import { normalCdf } from "./normal.js";
 
 /** @import { Numbers } from "../kit/browser/numbers.js" */
+/** @typedef {GaussianProcess | Threshold} Model */
 
 /** −p ln p. @param {number} p */
 export const entropyTerm = (p) => (p > 0 ? -p * Math.log(p) : 0);
-
-/** @param {number} size @param {(site: number) => number} value */
-export function tabulate(size, value) {
-  const table = new Float64Array(size);
-  for (let site = 0; site < size; site++) table[site] = value(site);
-  return table;
-}
-
-/** A covariance matrix given noisy readings of some of its variables, by incremental Cholesky. */
-export class Conditional {
-  /** @type {Float64Array[]} */
-  #factor = [];
-
-  /** @param {(j: number) => Float64Array} column @param {Float64Array} diagonal */
-  constructor(column, diagonal) {
-    this.column = column;
-    this.variance = diagonal;
-  }
-
-  /** The covariance of variable j with every variable, given the readings. @param {number} j */
-  covariance(j) {
-    const result = this.column(j).slice(0, this.variance.length);
-    for (const row of this.#factor) {
-      const weight = row[j];
-      for (let i = 0; i < result.length; i++) result[i] -= weight * row[i];
-    }
-    return result;
-  }
-
-  /** Read variable j, and return the factor's new row. @param {number} j */
-  observe(j, noise = 0) {
-    const row = this.covariance(j);
-    const scale = 1 / Math.sqrt(this.variance[j] + noise);
-    for (let i = 0; i < row.length; i++) {
-      row[i] *= scale;
-      this.variance[i] -= row[i] * row[i];
-    }
-    this.#factor.push(row);
-    return row;
-  }
-}
 
 /** Gaussian-process regression on targets of ±1, each class against the rest. */
 export class GaussianProcess {

@@ -1,6 +1,7 @@
 // Runs priced and averaged in the browser, so that the word cost and budget sliders are instant.
 
 import { range } from "../kit/browser/numbers.js";
+import { mean } from "./arrays.js";
 
 /**
  * @typedef {object} Run
@@ -11,9 +12,6 @@ import { range } from "../kit/browser/numbers.js";
  */
 
 const CURVE_POINTS = 160;
-
-/** @param {number[]} values */
-const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 
 /** @param {Float64Array} costs  Rising from 0. @param {number} budget */
 function lastWithin(costs, budget) {

@@ -1,10 +1,15 @@
-// GRADS on labelled words, for a saved page that has no Python. views/_word_game.py prepares it.
+// GRADS's kernel form, for saved pages that have no Python.
 
-import { transduce, verdicts } from "../word_kit/transduce.js";
+import { range } from "../kit/browser/numbers.js";
+import { cholesky, solve, symmetric, times } from "./linear.js";
 
 /** @import { Numbers } from "../kit/browser/numbers.js" */
-/** @import { Scores } from "../word_kit/transduce.js" */
-/** @typedef {{starts: Numbers, columns: Numbers, values: Numbers}} Sparse  A matrix, row by row. */
+/** @import { Sparse } from "./linear.js" */
+/** @typedef {Float64Array[]} Scores  One array for two classes, and otherwise one for each. */
+/**
+ * A labelled node, with its column of the kernel.
+ * @typedef {{node: number, code: number, column: Float64Array, ridge: number}} Term
+ */
 /**
  * @typedef {object} Graph
  * @property {Sparse} edges  X̃: training documents × words.
@@ -17,14 +22,34 @@ import { transduce, verdicts } from "../word_kit/transduce.js";
  */
 /** @typedef {[word: number, code: number]} Label */
 
-/** @param {Sparse} matrix @param {Float64Array} vector */
-export function times({ starts, columns, values }, vector) {
-  const product = new Float64Array(starts.length - 1);
-  for (let row = 0; row < product.length; row++) {
-    for (let k = starts[row]; k < starts[row + 1]; k++)
-      product[row] += values[k] * vector[columns[k]];
-  }
-  return product;
+/** The class that each item's scores stand for, and by what margin. @param {Scores} scores */
+export function verdicts(scores) {
+  return Array.from(scores[0], (score, i) => {
+    if (scores.length === 1) return { code: score > 0 ? 1 : 0, margin: Math.abs(score) };
+    const own = scores.map((each) => each[i]);
+    const [best, second] = own.toSorted((a, b) => b - a);
+    return { code: own.indexOf(best), margin: (best - second) / 2 };
+  });
+}
+
+/**
+ * Every node's score: α = (K_SS + diag(ridge))⁻¹ t, and the scores are K_·S α.
+ * @param {Term[]} terms @param {number} nNodes @param {number} nClasses @returns {Scores}
+ */
+export function transduce(terms, nNodes, nClasses) {
+  const K = symmetric(terms.length, (i, j) => {
+    return terms[j].column[terms[i].node] + (i === j ? terms[i].ridge : 0);
+  });
+  const L = cholesky(K);
+  return (nClasses > 2 ? range(nClasses) : [1]).map((positive) => {
+    const t = Float64Array.from(terms, ({ code }) => (code === positive ? 1 : -1));
+    const scores = new Float64Array(nNodes);
+    solve(L, t).forEach((alpha, j) => {
+      const { column } = terms[j];
+      for (let node = 0; node < nNodes; node++) scores[node] += alpha * column[node];
+    });
+    return scores;
+  });
 }
 
 /** AᵀA times a vector. @param {Sparse} matrix @param {Float64Array} vector */
@@ -37,6 +62,7 @@ function gramTimes(matrix, vector) {
   return product;
 }
 
+/** GRADS on labelled words alone, whose kernel is computed a column at a time. */
 export class Grads {
   /** @type {Map<number, Float64Array>} */
   #columns = new Map();

@@ -1,0 +1,98 @@
+// The playground's data: where its points are, and how alike they are.
+
+import { range } from "../kit/browser/numbers.js";
+import { cached, quantile, tabulate } from "./arrays.js";
+import { symmetric } from "./linear.js";
+import { Objective } from "./objective.js";
+
+/**
+ * As Python's Task. Points and spans are flat: x, y, x, y and left, right, bottom, top.
+ * @typedef {object} Task
+ * @property {string} name
+ * @property {string} about
+ * @property {string[]} classes
+ * @property {Float64Array} points
+ * @property {Int32Array} codes
+ * @property {Int32Array} rows
+ * @property {Int32Array} start
+ * @property {Float64Array} test_points
+ * @property {Int32Array} test_codes
+ * @property {Float64Array} spans
+ * @property {[string, string]} axes
+ * @property {[number, number]} grid
+ * @property {number} length_scale
+ * @property {number} target_noise
+ * @property {boolean} is_threshold
+ * @property {boolean} is_to_scale
+ */
+
+const NOISE = 0.01;
+
+/** The places at which a model is asked: the pool, then the test points, then the grid. */
+export class Sites {
+  /** @param {Task} task */
+  constructor(task) {
+    const [columns, rows] = task.grid;
+    const [left, right, bottom, top] = task.spans;
+    const grid = range(columns * rows).flatMap((cell) => [
+      left + ((cell % columns) * (right - left)) / (columns - 1),
+      rows > 1 ? top - (Math.floor(cell / columns) * (top - bottom)) / (rows - 1) : 0,
+    ]);
+    const flat = [...task.points, ...task.test_points, ...grid];
+    this.task = task;
+    this.nPoints = task.codes.length;
+    this.gridStart = this.nPoints + task.test_codes.length;
+    this.size = flat.length / 2;
+    this.xs = tabulate(this.size, (i) => flat[2 * i]);
+    this.ys = tabulate(this.size, (i) => flat[2 * i + 1]);
+  }
+
+  /** @param {number} i @param {number} j */
+  squaredDistance(i, j) {
+    return (this.xs[i] - this.xs[j]) ** 2 + (this.ys[i] - this.ys[j]) ** 2;
+  }
+
+  /** @param {number} point @param {number} squaredWidth */
+  #bell(point, squaredWidth) {
+    return tabulate(this.size, (i) => Math.exp(-this.squaredDistance(i, point) / squaredWidth));
+  }
+
+  /** The learner's kernel between a point and every site. */
+  kernel = cached((/** @type {number} */ point) => {
+    return this.#bell(point, 2 * this.task.length_scale ** 2);
+  });
+
+  /** @type {Float64Array[] | undefined} */
+  #similarity;
+  /** @type {Objective | undefined} */
+  #objective;
+
+  /** For each point, exp(−d² / τ²) at every site, with τ² the median squared distance. */
+  get similarity() {
+    if (!this.#similarity) {
+      const points = range(this.nPoints);
+      const pairs = points.flatMap((i) => range(i).map((j) => this.squaredDistance(i, j)));
+      const median = quantile(pairs.filter(Boolean), 0.5) || 1;
+      this.#similarity = points.map((point) => this.#bell(point, median));
+    }
+    return this.#similarity;
+  }
+
+  /** Guo's objective on the pool, with alviz's default kernel and noise. */
+  get objective() {
+    const entry = (/** @type {number} */ i, /** @type {number} */ j) =>
+      this.similarity[i][j] + (i === j ? NOISE : 0);
+    this.#objective ??= new Objective(symmetric(this.nPoints, entry));
+    return this.#objective;
+  }
+
+  /** Which of some points is nearest to a site. @param {number} site @param {number[]} points */
+  nearest(site, points) {
+    let [found, least] = [-1, Infinity];
+    for (const point of points) {
+      const distance = this.squaredDistance(site, point);
+      if (distance < least) [found, least] = [point, distance];
+    }
+    return found;
+  }
+}
