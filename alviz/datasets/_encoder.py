@@ -13,7 +13,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from alviz._checks import Floats, Ints
 from alviz.datasets._phrases import listed
-from alviz.datasets._reading.anything import read_source
 from alviz.datasets._reading.cells import (
     as_number,
     as_whole_numbers,
@@ -23,6 +22,7 @@ from alviz.datasets._reading.cells import (
     looks_like_gap,
 )
 from alviz.datasets._reading.features import Feature
+from alviz.datasets._reading.read import read_source
 from alviz.datasets._reading.source import FileOptions, Source
 from alviz.datasets._table import Table, apply_codings, fit_coding
 

@@ -12,10 +12,9 @@ from alviz._limits import require_memory
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._listing import ListingVectorizer, as_listings, spell_words
 from alviz.datasets._named import catalogue
-from alviz.datasets._named.papers import stored_texts
 from alviz.datasets._named.reviews import all_reviews, classroom_reviews
+from alviz.datasets._named.stored import stored_texts
 from alviz.datasets._phrases import count, listed
-from alviz.datasets._reading.anything import read_source
 from alviz.datasets._reading.cells import cells_of, fold
 from alviz.datasets._reading.columns import (
     added_columns,
@@ -26,6 +25,7 @@ from alviz.datasets._reading.columns import (
     take_index,
     take_labels,
 )
+from alviz.datasets._reading.read import read_source
 from alviz.datasets._reading.source import LABEL_NAMES, SMALLER, FileOptions, Source, check_rows
 from alviz.datasets._sheet import Sheet
 from alviz.datasets._words import StopWords, stop_list

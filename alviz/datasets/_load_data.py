@@ -12,10 +12,10 @@ from alviz.datasets._load_corpus import load_corpus
 from alviz.datasets._load_table import load_table
 from alviz.datasets._named import catalogue
 from alviz.datasets._phrases import listed
-from alviz.datasets._reading.anything import read_source
 from alviz.datasets._reading.cells import cells_of, fold
 from alviz.datasets._reading.columns import added_columns, as_names, holds_prose, holds_words
 from alviz.datasets._reading.features import usable_features
+from alviz.datasets._reading.read import read_source
 from alviz.datasets._reading.source import LABEL_NAMES, TEXT_NAMES, FileOptions, Source
 from alviz.datasets._table import Table
 

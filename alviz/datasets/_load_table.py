@@ -9,9 +9,8 @@ from alviz._checks import Seed, check_choice, frozen
 from alviz._limits import require_memory
 from alviz.datasets._named import catalogue
 from alviz.datasets._named.bundled_tables import bundled_frame, toy_frame
-from alviz.datasets._named.papers import paper_frame
+from alviz.datasets._named.stored import paper_frame
 from alviz.datasets._phrases import count, describe_labels
-from alviz.datasets._reading.anything import read_source
 from alviz.datasets._reading.cells import as_whole_numbers, cells_of
 from alviz.datasets._reading.columns import (
     added_columns,
@@ -21,6 +20,7 @@ from alviz.datasets._reading.columns import (
     take_labels,
 )
 from alviz.datasets._reading.features import Feature, describe, read_features
+from alviz.datasets._reading.read import read_source
 from alviz.datasets._reading.source import SMALLER, FileOptions, Source
 from alviz.datasets._sheet import Sheet
 from alviz.datasets._table import Table, apply_codings, fit_coding

@@ -21,7 +21,7 @@ from alviz import load_corpus, load_table
 from alviz.cli import main
 from alviz.datasets._named import download as _download
 from alviz.datasets._named.catalogue import CORPORA, cache_folder, is_available
-from alviz.datasets._named.papers import strip_headers
+from alviz.datasets._named.stored import strip_headers
 
 POST = b"From: a@b.invalid\nSubject: Caf\xe9\n  talk\nOrganization: X\n\nBody\n> Newsgroups: x\nEnd"
 

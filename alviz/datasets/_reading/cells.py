@@ -129,6 +129,16 @@ def is_date(cell: Any) -> bool:
     return isinstance(cell, dt.date | dt.time | pd.Period)
 
 
+def is_value(cell: Any) -> bool:
+    """Tell whether a cell is a number or a date."""
+    return is_number(cell) or is_date(cell)
+
+
+def is_word(cell: Any) -> bool:
+    """Tell whether a cell is text, other than a number, a date or the mark of a gap."""
+    return isinstance(cell, str) and not (looks_like_gap(cell) or is_value(cell))
+
+
 def fold(value: Any) -> str:
     """Return what is left of a name without case, stray spaces or a closing full stop."""
     text = " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())

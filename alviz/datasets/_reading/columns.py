@@ -15,13 +15,14 @@ from alviz.datasets._reading.cells import (
     as_whole_numbers,
     cells_of,
     fold,
-    is_date,
     is_number,
+    is_word,
     looks_like_gap,
     merge_spellings,
     tidy,
 )
 from alviz.datasets._reading.source import (
+    ANY_LABEL_NAMES,
     LABEL_NAMES,
     LIKELY_LABEL_NAMES,
     LIKELY_TEXT_NAMES,
@@ -187,10 +188,7 @@ def holds_words(column: "pd.Series[Any]") -> bool:
     if column.dtype.kind in "biufcmM":
         return False
     cells = [cell for cell in cells_of(column.dropna().iloc[:500]) if not looks_like_gap(cell)]
-    n_words = sum(
-        isinstance(cell, str) and not (is_number(cell) or is_date(cell)) for cell in cells
-    )
-    return 2 * n_words > len(cells)
+    return 2 * sum(map(is_word, cells)) > len(cells)
 
 
 def _read_labels(source: Source, title: Any, missing_label: Any) -> NDArray[Any] | None:
@@ -245,8 +243,7 @@ def _typed_labels(cells: list[Any], source: Source) -> list[Any]:
 
 def infer_text(source: Source, titles: list[Any]) -> Any:
     """Return the title of the column of texts, or raise if there is not exactly one."""
-    labels = {*LABEL_NAMES, *LIKELY_LABEL_NAMES, *LIKELY_TOPIC_NAMES}
-    wordy = [t for t in titles if fold(t) not in labels and holds_words(source.frame[t])]
+    wordy = [t for t in titles if fold(t) not in ANY_LABEL_NAMES and holds_words(source.frame[t])]
     sizes = {t: source.frame[t].count() for t in wordy if holds_prose(source.frame[t])}
     # A nearly empty column, such as one that a few texts spilt into, is no rival.
     prose = [title for title, size in sizes.items() if 4 * size >= max(sizes.values())]

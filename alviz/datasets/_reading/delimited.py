@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from alviz._limits import require_memory
 from alviz.datasets._reading.cells import is_number, looks_like_gap, tidy
-from alviz.datasets._reading.header import Row, names_a_column
+from alviz.datasets._reading.layout import Row, names_a_column
 from alviz.datasets._reading.source import SMALLER, FileOptions, check_rows
 
 _SEPARATORS = ("\t", ";", "|", ",")  # ties go to the first: commas also occur in numbers and prose

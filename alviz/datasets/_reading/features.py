@@ -64,10 +64,7 @@ def read_features(
         feature = _read_column(source, title, title in categorical, decimal)
         reason = feature if isinstance(feature, str) else None
         if isinstance(feature, Feature) and not is_forced and isinstance(title, str):
-            is_untitled = source.has_header and title == "column 1"
-            reason = _reason_to_leave_out(
-                feature, is_alone=len(titles) == 1, is_untitled=is_untitled
-            )
+            reason = _reason_to_leave_out(source, feature, is_alone=len(titles) == 1)
         if reason is not None and is_forced:
             raise ValueError(
                 f"The column {title!r} cannot be a feature ({reason}). "
@@ -98,10 +95,7 @@ def usable_features(source: Source, titles: list[Any]) -> list[Feature]:
         except ValueError:
             features.append(Feature(str(title), np.arange(len(source.frame), dtype=float)))
             continue
-        is_untitled = source.has_header and title == "column 1"
-        if isinstance(feature, Feature) and not _reason_to_leave_out(
-            feature, is_alone=False, is_untitled=is_untitled
-        ):
+        if isinstance(feature, Feature) and not _reason_to_leave_out(source, feature):
             features.append(feature)
     return features
 
@@ -228,7 +222,7 @@ def _settle_decimal_sign(source: Source, title: Any, doubtful: str) -> str:
     )
 
 
-def _reason_to_leave_out(feature: Feature, *, is_alone: bool, is_untitled: bool) -> str | None:
+def _reason_to_leave_out(source: Source, feature: Feature, *, is_alone: bool = False) -> str | None:
     known = feature.values[~np.isnan(feature.values)]
     if not known.size:
         return "empty"
@@ -246,6 +240,7 @@ def _reason_to_leave_out(feature: Feature, *, is_alone: bool, is_untitled: bool)
         steps = np.diff(known)  # a few are larger where rows were deleted
         counts_rows = known[0] in (0, 1) and (steps > 0).all() and np.mean(steps == 1) >= 0.9
         # A frame that was filtered or shuffled before it was saved keeps its old numbers.
+        is_untitled = source.has_header and feature.name == "column 1"
         if counts_rows or (is_untitled and n_distinct == known.size):
             return "row numbers"
     return None

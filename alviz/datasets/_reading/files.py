@@ -13,9 +13,8 @@ from alviz._limits import require_memory
 from alviz.datasets._phrases import listed
 from alviz.datasets._reading.decode import read_lines
 from alviz.datasets._reading.delimited import read_rows
-from alviz.datasets._reading.header import names_a_column
 from alviz.datasets._reading.json_rows import read_json
-from alviz.datasets._reading.layout import find_table
+from alviz.datasets._reading.layout import find_table, names_a_column
 from alviz.datasets._reading.source import (
     FORMATS,
     SMALLER,

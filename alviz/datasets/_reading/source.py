@@ -20,6 +20,8 @@ LIKELY_TEXT_NAMES = (
 LABEL_NAMES = ("label", "labels", "class", "target")
 LIKELY_LABEL_NAMES = ("y", "diagnosis", "outcome", "sentiment", "species")
 LIKELY_TOPIC_NAMES = ("category", "intent", "topic")
+ANY_LABEL_NAMES = {*LABEL_NAMES, *LIKELY_LABEL_NAMES, *LIKELY_TOPIC_NAMES}
+KNOWN_NAMES = {"id", *TEXT_NAMES, *LIKELY_TEXT_NAMES, *ANY_LABEL_NAMES} - {"y"}  # often for "yes"
 
 
 @dataclass(frozen=True)

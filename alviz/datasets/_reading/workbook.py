@@ -12,8 +12,7 @@ from openpyxl.utils.escape import unescape
 from alviz._limits import require_memory
 from alviz.datasets._phrases import listed
 from alviz.datasets._reading.cells import tidy
-from alviz.datasets._reading.header import Row
-from alviz.datasets._reading.layout import find_table
+from alviz.datasets._reading.layout import Row, find_table
 from alviz.datasets._reading.source import FORMATS, SMALLER, FileOptions, Source, check_size
 
 _Places = set[tuple[str, int, int]]  # each a sheet's title, a row and a column
