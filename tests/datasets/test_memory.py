@@ -15,7 +15,8 @@ CAPPED = """
 import resource, sys
 import psutil
 from sklearn.feature_extraction.text import TfidfVectorizer
-from alviz.datasets import FittedFeatures, load_corpus, load_table
+from alviz import load_corpus, load_table
+from alviz.datasets._fitting import FittedFeatures
 
 def phrases():
     corpus = load_corpus("texts.csv", vectorizer=TfidfVectorizer(ngram_range=(1, 2)))
