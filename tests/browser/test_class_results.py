@@ -18,6 +18,7 @@ def test_names_stay_text_and_a_late_file_joins(notebook, tmp_path):
         f"w = alviz.ClassResults({str(tmp_path)!r}, data=small); w"
     )
     expect(part(widget, "status")).to_contain_text("Skipped notes.txt")
+    expect(part(widget, "sentence")).not_to_contain_text("majority")
     widget.get_by_label("student", exact=True).press("ArrowDown")
     expect(part(widget, "name", "curves").filter(has_text="</script>")).to_have_count(1)
     hand_in(tmp_path / "2.json", file, "late", {"bad": "neg", "film": "pos"})
@@ -27,6 +28,8 @@ def test_names_stay_text_and_a_late_file_joins(notebook, tmp_path):
     widget.press("PageUp")
     expect(part(widget, "sentence")).to_contain_text("2 students each taught")
     expect(part(widget, "sentence")).to_contain_text("After 1 answer,")
+    enlarge(widget, "disputed")
+    expect(part(widget, "sentence")).to_contain_text("On these words, fewer than two in three")
     enlarge(widget, "files")
     expect(widget.locator("td").first).to_have_text(MARKUP)
     expect(part(widget, "skipped")).to_contain_text("notes.txt was skipped")

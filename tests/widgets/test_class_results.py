@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -69,7 +70,8 @@ def test_the_oracle_and_the_vote_change_scheme_when_most_of_the_class_does(corpu
             session.tell(query, replies.get(query.text))
     results = alviz.ClassResults(FOLDER, data=corpus).wait()._results
     _, early, usual = results.students
-    assert results.oracle.words == results.majority.words == usual.words
+    assert results.oracle.words == usual.words
+    assert results.majority.words == usual.words[:12]  # only one student saw the last two
     assert early.words != usual.words[:12]
 
 
@@ -79,11 +81,11 @@ def test_votes_are_counted_ranked_and_decided(corpus, file):
         answers = {w: None if v[k] == "?" else v[k] for w, v in votes.items() if k < len(v)}
         hand_in(FOLDER / f"{k}.json", file, "same name", answers)
     widget = alviz.ClassResults(FOLDER, data=corpus)
-    results = widget._shown["results"]
+    results = widget._results
     assert vars(results.agreed) == {"words": ["w40", "w42"], "counts": [[4, 0, 0], [0, 3, 1]]}
     assert vars(results.disputed) == {"words": ["w41", "w43"], "counts": [[2, 2, 0], [1, 1, 2]]}
     undecided = dict.fromkeys(["w41", "w43", "w44"])
-    assert widget.labels == {"w40": "a", "w42": "b", "w45": "b"} | undecided
+    assert widget.labels == {"w40": "a", "w42": "b"} | undecided  # one vote on w45 is no majority
     assert len({student.name for student in results.students}) == 4
 
 
@@ -114,7 +116,7 @@ def test_damaged_foreign_and_repeated_files_are_named_and_skipped(corpus, file, 
         **dict.fromkeys(
             ["cut.json", "empty.json", "essay.pdf", "list.json", "rows.jsonl"], unreadable
         ),
-        **dict.fromkeys(["early.json", "good (1).json"], "it repeats good.json"),
+        **dict.fromkeys(["early.json", "good.json"], "a later file replaces it"),
         **dict.fromkeys(["label.json", "name.json"], "it is damaged"),
         **dict.fromkeys(["texts.json", "words.jsonl"], "it is about other texts"),
         "silent.json": "it holds no answer about a word",
@@ -128,6 +130,33 @@ def test_damaged_foreign_and_repeated_files_are_named_and_skipped(corpus, file, 
     hand_in(FOLDER / "cut.json", file, "mended", answers)
     ask(widget, "read_again")
     assert "mended" in curves(widget)
+
+
+def test_a_students_latest_file_counts_and_so_does_each_user_of_a_shared_browser(corpus, file):
+    hand_in(FOLDER / "ana.json", file, "Ana", {"w40": "a", "w41": "a"}, id="x")
+    hand_in(FOLDER / "ana (1).json", file, "Ana", {"w40": "b", "w41": "a"}, id="x")
+    hand_in(FOLDER / "undone.json", file, "Bo", {"w42": "b"}, id="x", time=2)
+    hand_in(FOLDER / "the first try.json", file, "Bo", {"w42": "a", "w43": "a"}, id="x", time=1)
+    frame = alviz.ClassResults(FOLDER, data=corpus).to_frame().query("role == 'student' and query")
+    assert frame[["name", "label"]].to_numpy().tolist() == [["Ana", "b"], ["Ana", "a"], ["Bo", "b"]]
+
+
+def test_one_student_is_no_majority_and_a_lone_surrogate_breaks_nothing(corpus, file):
+    hand_in(FOLDER / "x.json", file, "a\ud83d", {"w40": "a", "\udc00": "b"})
+    widget = alviz.ClassResults(FOLDER, data=corpus, student="a?", panels=["curves", "files"])
+    figure = widget.figure()
+    figure.draw_without_rendering()
+    legend = [text.get_text() for text in figure.axes[0].get_legend().get_texts()]
+    assert legend == ["each student", "simulated oracle", "a?"]
+    assert widget.labels == {}
+    assert b"a?,2,?,b" in widget.to_frame().to_csv().encode()
+
+
+def test_a_page_holds_only_the_words_that_it_shows(corpus, file):
+    for name, own in (("x", "w41"), ("y", "w42")):
+        hand_in(FOLDER / f"{name}.json", file, name, {"w40": "a", own: "b"})
+    alviz.ClassResults(FOLDER, data=corpus).to_html("page.html")
+    assert set(re.findall(r'"(w\d+)"', Path("page.html").read_text("utf-8"))) == {"w40"}
 
 
 def test_names_stay_text_in_the_figure(corpus, file):

@@ -7,21 +7,24 @@ import { accuracyAxis, axisWithRoom, nameEnds } from "../word_kit/curves.js";
 /** @import { Chart } from "../kit/browser/chart.js" */
 /**
  * Player, Votes and Results are described in model.py.
- * @typedef {{name: string, words: string[], codes: Int32Array, accuracy: Float64Array}} Player
+ * @typedef {{name: string, accuracy: number[], nLabels: number}} Player
  */
 /** @typedef {{words: string[], counts: number[][]}} Votes */
 /**
  * @typedef {object} Results
- * @property {unknown[]} classes
+ * @property {string[]} classes
  * @property {Player[]} students
  * @property {Player} oracle
- * @property {Player} majority
+ * @property {Player | null} majority  Null if no word got two votes.
  * @property {Votes} agreed
  * @property {Votes} disputed
  */
 
+/** @param {Player} player */
+export const nAnswers = ({ accuracy }) => accuracy.length - 1;
+
 /** The most answers that a student gave. @param {Results} results */
-export const lastQuery = ({ students }) => Math.max(...students.map(({ words }) => words.length));
+export const lastQuery = ({ students }) => Math.max(...students.map(nAnswers));
 
 /** Someone who stopped early stays where she was. @param {Player} player @param {number} query */
 export const accuracyAt = ({ accuracy }, query) => accuracy[Math.min(query, accuracy.length - 1)];
@@ -45,72 +48,63 @@ export function drawCurves(chart, results, query, chosen) {
   const { students, oracle, majority } = results;
   const faint = { color: theme.baseline, width: 1.2, opacity: students.length > 50 ? 0.35 : 0.55 };
   const isNarrow = chart.width < 30 * theme.em;
-  /** @param {Player} player */
-  const nameOf = (player) =>
-    (isNarrow && ((player === oracle && "oracle") || (player === majority && "majority"))) ||
-    player.name;
-  const curves = [...students, oracle, majority].map((player) => player.accuracy);
+  const names = isNarrow ? ["majority", "oracle"] : ["majority vote", "simulated oracle"];
+  const named = [
+    { player: majority, name: names[0], color: theme.focus },
+    { player: oracle, name: names[1], color: theme.best, dash: "7 7" },
+    { player: chosen, name: chosen?.name ?? "", color: theme.rivals[2] },
+  ];
+  const curves = [...students, oracle, majority].map((player) => player?.accuracy ?? []);
   chart.begin({
     title: "What each student taught the model",
-    x: axisWithRoom(chart, "words answered", lastQuery(results), [oracle, majority].map(nameOf)),
+    x: axisWithRoom(chart, "words answered", lastQuery(results), names),
     y: accuracyAxis(padded(extent(...curves))),
     legend: [chart.isStage && { key: "line", label: "a student", ...faint }],
   });
   // One element for the whole class, which is far quicker than one for each student.
   const xs = range(query + 1).map((q) => chart.x(q).toFixed(1));
   const outlines = students.map(({ accuracy }) => {
-    const points = Array.from(
-      accuracy.subarray(0, query + 1),
-      (y, q) => `${xs[q]},${chart.y(y).toFixed(1)}`,
-    );
+    const points = accuracy.slice(0, query + 1).map((y, q) => `${xs[q]},${chart.y(y).toFixed(1)}`);
     return `M${points.join("L")}`;
   });
   chart.path(outlines.join(""), { ...faint, role: "students" });
-  const named = [
-    { player: majority, color: theme.focus },
-    { player: oracle, color: theme.best, dash: "7 7" },
-    ...(chosen ? [{ player: chosen, color: theme.rivals[2] }] : []),
-  ];
-  const ends = named.map(({ player, ...style }) => {
-    const end = Math.min(query, player.words.length);
+  const ends = named.flatMap(({ player, name, ...style }) => {
+    if (!player) return [];
+    const end = Math.min(query, nAnswers(player));
     chart.line(range(end + 1), player.accuracy, { ...style, width: 3.2, role: "curve" });
     chart.mark(end, player.accuracy[end], { color: style.color, size: 0.32 });
-    return { name: nameOf(player), y: player.accuracy[end], color: style.color };
+    return { name, y: player.accuracy[end], color: style.color };
   });
   nameEnds(chart, query, ends);
   const pointed = chart.isStage && studentAt(chart, results, query);
   if (!pointed) return;
-  chart.line(range(Math.min(query, pointed.words.length) + 1), pointed.accuracy, { width: 2 });
+  chart.line(range(Math.min(query, nAnswers(pointed)) + 1), pointed.accuracy, { width: 2 });
   chart.tip(`${pointed.name}: ${percent(accuracyAt(pointed, query), 1)}`);
 }
 
-/** A bar for each word, divided among its answers. @param {Chart} chart @param {Results} results @param {"agreed" | "disputed"} which */
-export function drawVotes(chart, results, which) {
+/** A bar for each word, divided among its answers. @param {Chart} chart @param {string} title @param {string[]} classes @param {Votes} votes */
+export function drawVotes(chart, title, classes, votes) {
   const { theme } = chart;
   const { em, baseline, paper } = theme;
   const answers = [
-    ...results.classes.map((name, code) => ({
-      label: `${name}`,
+    ...classes.map((name, code) => ({
+      label: name,
       color: classStyle(theme, code).color,
       shape: "square",
     })),
     { label: "don’t know", color: baseline, shape: "square", opacity: 0.4 },
   ];
-  const room = chart.heading(
-    `The class ${which === "agreed" ? "agrees" : "disagrees"} on`,
-    answers,
-  );
-  const { counts } = results[which];
-  const words = results[which].words.slice(0, Math.max(Math.floor(room.height / (1.35 * em)), 1));
-  if (!words.length)
-    chart.write(room.left, room.top + em, "no word that several students saw", { fit: room.width });
+  const room = chart.heading(title, answers);
+  const { counts } = votes;
+  const words = votes.words.slice(0, Math.max(Math.floor(room.height / (1.35 * em)), 1));
+  if (!words.length) chart.write(room.left, room.top + em, "no word so far");
   const step = Math.min(room.height / words.length, 2.2 * em);
   const nameWidth = Math.min(
     Math.max(...words.map((word) => chart.textWidth(word))),
     0.35 * room.width,
   );
   const width = room.width - nameWidth - 0.5 * em;
-  const total = (/** @type {number[]} */ votes) => votes.reduce((sum, count) => sum + count);
+  const total = (/** @type {number[]} */ row) => row.reduce((sum, count) => sum + count);
   const perVote = width / Math.max(...counts.map(total));
   words.forEach((word, row) => {
     const y = room.top + (row + 0.5) * step;
@@ -125,7 +119,7 @@ export function drawVotes(chart, results, which) {
       if (!count) return;
       chart.box(part, answers[code]);
       left += part.width;
-      const isClass = code < results.classes.length;
+      const isClass = code < classes.length;
       const style = { anchor: "middle", size: 0.8, color: isClass ? paper : theme.ink };
       // The class's name says what the colour says, for those who cannot tell the colours apart.
       const texts = [`${count} ${answers[code].label}`, `${count}`];

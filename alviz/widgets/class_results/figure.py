@@ -18,7 +18,8 @@ def draw_student_curves(ax: Axes, results: Results, query: int, student: str | N
     for number, player in enumerate(results.students):
         label = "_" if number else "each student"
         ax.plot(player.accuracy[: query + 1], color=BASELINE, alpha=0.35, linewidth=1, label=label)
-    named = [(results.majority, FOCUS, "-"), (results.oracle, BEST, "--")]
+    named = [(results.majority, FOCUS, "-")] if results.majority.words else []
+    named += [(results.oracle, BEST, "--")]
     named += [(player, RIVALS[2], "-") for player in results.students if player.name == student]
     for player, colour, dashes in named:
         curve = player.accuracy[: query + 1]

@@ -38,6 +38,7 @@ class HandIn:
     path: Path
     name: str
     game: str  # the same in two files that hold one game
+    time: float  # when it was downloaded; 0 if the file does not say
     corpus_name: str  # empty for a journal, which does not name its corpus
     fingerprint: str
     settings: dict[str, Any]
@@ -49,6 +50,11 @@ class HandIn:
     def set_up(self) -> str:
         """The settings that decide the start of a game, as text that can be compared."""
         return json.dumps([self.settings[name] for name in _SET_UP], sort_keys=True)
+
+    @property
+    def recency(self) -> tuple[float, int, float]:
+        """Is greater for the later of two files of one game. Copying may reset a file's date."""
+        return self.time, len(self.answers), self.path.stat().st_mtime
 
     def starting_loop(self, corpus: Corpus) -> Loop:
         """Return the loop as this student met it, before any answer."""
@@ -109,13 +115,13 @@ def answers_in(folder: Path, corpus: Corpus | None) -> ClassAnswers:
         schemes=_usual_schemes(hand_ins),
         students={each.name: _class_numbers(each.answers, classes) for each in hand_ins},
         n_other_set_up=sum(each.set_up != usual.set_up for each in hand_ins),
-        skipped={path.relative_to(folder).as_posix(): skipped[path] for path in sorted(skipped)},
+        skipped={_one_line(p.relative_to(folder).as_posix()): skipped[p] for p in sorted(skipped)},
     )
 
 
 def _read_folder(folder: Path) -> tuple[list[HandIn], dict[Path, str]]:
     """Return the games in a folder and its subfolders, and why each other file was skipped."""
-    games: dict[str, HandIn] = {}
+    games: dict[tuple[str, str], HandIn] = {}
     skipped: dict[Path, str] = {}
     for path in _visible_files(folder):
         try:
@@ -127,10 +133,11 @@ def _read_folder(folder: Path) -> tuple[list[HandIn], dict[Path, str]]:
         except Exception:  # noqa: BLE001
             skipped[path] = "it is damaged, or not a file of answers about words"
             continue
-        if (old := games.setdefault(new.game, new)) is not new:
-            kept, dropped = (new, old) if len(new.answers) > len(old.answers) else (old, new)
-            games[new.game] = kept
-            skipped[dropped.path] = f"it repeats {kept.path.relative_to(folder).as_posix()}"
+        # Two students who share a browser hand in one game under two names.
+        key = new.game, "" if new.is_journal else new.name.casefold()
+        if (old := games.setdefault(key, new)) is not new:
+            dropped, games[key] = sorted([old, new], key=lambda each: each.recency)
+            skipped[dropped.path] = "a later file replaces it"
     return _named_apart(list(games.values())), skipped
 
 
@@ -139,7 +146,7 @@ class _UnusableError(ValueError):
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:
-    # Of two equal files the first is kept, and "a.json" should come before "a (1).json".
+    # Of two files of one date the last is kept, and "a (1).json" was downloaded after "a.json".
     for path in sorted(folder.rglob("*"), key=lambda path: (len(path.name), path)):
         if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts):
             yield path
@@ -163,7 +170,14 @@ def _read(path: Path, folder: Path) -> HandIn:
         raise _UnusableError("it is damaged")
     if not found.answers:
         raise _UnusableError("it holds no answer about a word")
-    return replace(found, name=" ".join(found.name.split())[:_MAX_NAME_LENGTH] or path.name)
+    name = _one_line(found.name)[:_MAX_NAME_LENGTH] or _one_line(path.name)
+    answers = {_one_line(word): label for word, label in found.answers.items()}
+    return replace(found, name=name, answers=answers)
+
+
+def _one_line(text: str) -> str:
+    """Return text that can be drawn and stored: a lone surrogate becomes a question mark."""
+    return " ".join(text.encode(errors="replace").decode().split())
 
 
 def _page_file(path: Path, content: bytes) -> HandIn:
@@ -176,6 +190,7 @@ def _page_file(path: Path, content: bytes) -> HandIn:
         path=path,
         name=file["name"],
         game=str(file["id"]),
+        time=float(file.get("time", 0)),
         corpus_name=str(file["corpus"]),
         fingerprint=str(file["fingerprint"]),
         settings=file["settings"],
@@ -193,6 +208,7 @@ def _journal(path: Path, content: bytes, folder: Path) -> HandIn:
         path=path,
         name=path.relative_to(folder).with_suffix("").as_posix(),
         game=hashlib.sha256(content).hexdigest(),
+        time=0,
         corpus_name="",
         fingerprint=journal.fingerprint,
         settings=journal.settings,

@@ -31,6 +31,8 @@ class ClassAnswers:
     students: dict[str, dict[str, int]]  # by name: each word's class number, or UNLABELED
     n_other_set_up: int = 0  # how many played with other settings than the loop's
     skipped: dict[str, str] = field(default_factory=dict)  # the reason, by file
+    # Students share their first answers, so each sequence of labels is fitted only once.
+    accuracies: dict[tuple[tuple[int, int], ...], float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,11 @@ class Player:
     words: list[str]
     codes: Ints  # each answer's class number, or UNLABELED
     accuracy: Floats  # at the start and after each answer
+
+    def scene(self) -> dict[str, Any]:
+        """Return the curve without its words, which come from the user's texts."""
+        n_labels = int(np.count_nonzero(self.codes != UNLABELED))
+        return {"name": self.name, "accuracy": self.accuracy.round(5).tolist(), "nLabels": n_labels}
 
 
 @dataclass(frozen=True)
@@ -59,9 +66,20 @@ class Results:
     students: list[Player]
     oracle: Player
     majority: Player
-    verdicts: dict[str, int]  # the majority's class number for every word, or UNLABELED
+    verdicts: dict[str, int]  # the majority's class number or UNLABELED, if a word got two votes
     agreed: Votes
     disputed: Votes
+
+    def scene(self) -> dict[str, Any]:
+        """Return what the pictures show, as plain values."""
+        return {
+            "classes": [str(name) for name in self.classes],
+            "students": [student.scene() for student in self.students],
+            "oracle": self.oracle.scene(),
+            "majority": self.majority.scene() if self.majority.words else None,
+            "agreed": vars(self.agreed),
+            "disputed": vars(self.disputed),
+        }
 
     def frame(self) -> pd.DataFrame:
         """Return a row for the start and for each answer of every player."""
@@ -93,14 +111,10 @@ def simulated_answers(corpus: Corpus | None, seed: int) -> ClassAnswers:
     split = Split.of(corpus, random_state=seed)
     loop, rng = Simulation(split, interleave=0).loop, np.random.default_rng(seed)
     n_classes, n_words = len(split.classes), len(split.vocabulary)
-    students = {}
+    students, highest_rates = {}, [[0.15], [0.3], [0.25]]
     for number in range(1, _N_SIMULATED_STUDENTS + 1):
         known = known_words(Oracle(int(rng.integers(80, 301))), split)
-        errs, passes, guesses = rng.random((3, n_words)) < rng.random((3, 1)) * [
-            [0.15],
-            [0.3],
-            [0.25],
-        ]
+        errs, passes, guesses = rng.random((3, n_words)) < rng.random((3, 1)) * highest_rates
         wrong = (known + rng.integers(1, n_classes, n_words)) % n_classes
         guessed = np.where(guesses, rng.integers(n_classes, size=n_words), UNLABELED)
         codes = np.where(passes, UNLABELED, np.where(errs, wrong, known))
@@ -135,38 +149,42 @@ def play(
 
 def add_up(given: ClassAnswers) -> Generator[tuple[float, str], None, Results]:
     """Replay every student, yielding the share that is done, and return the results."""
-    split = given.loop.split
-    loop = Loop(split, given.loop.model, given.loop.policy, given.loop.start)
+    loop, split = given.loop, given.loop.split
     students = []
     for done, (name, answers) in enumerate(given.students.items()):
         yield done / len(given.students), f"Student {done + 1} of {len(given.students)}"
-        students.append(_replayed(loop, name, answers))
+        students.append(_replayed(given, name, answers))
     length = max(len(student.words) for student in students)
     votes = _count(given.students, len(split.classes))
     known = dict(zip(split.vocabulary, known_words(Oracle(), split).tolist(), strict=True))
-    verdicts = {word: _majority(counts) for word, counts in votes.items()}
+    verdicts = {word: _majority(counts) for word, counts in votes.items() if sum(counts) > 1}
     agreed, disputed = _rank(votes, len(students))
     return Results(
         classes=split.classes.tolist(),
         students=students,
-        oracle=_replayed(loop, "simulated oracle", play(loop, known, length, given.schemes)),
-        majority=_replayed(loop, "majority vote", play(loop, verdicts, length, given.schemes)),
+        oracle=_replayed(given, "simulated oracle", play(loop, known, length, given.schemes)),
+        majority=_replayed(given, "majority vote", play(loop, verdicts, length, given.schemes)),
         verdicts=verdicts,
         agreed=agreed,
         disputed=disputed,
     )
 
 
-def _replayed(loop: Loop, name: str, answers: Mapping[str, int]) -> Player:
+def _replayed(given: ClassAnswers, name: str, answers: Mapping[str, int]) -> Player:
     """Return the accuracy after each answer. A word outside the vocabulary teaches nothing."""
-    split = loop.split
+    loop, split = given.loop, given.loop.split
+
+    def accuracy_now() -> float:
+        if (labels := tuple(loop.answers)) not in given.accuracies:
+            given.accuracies[labels] = loop.accuracy()
+        return given.accuracies[labels]
+
     loop.answers = []
-    accuracy = [loop.accuracy()]
+    accuracy = [accuracy_now()]
     for word, code in answers.items():
-        teaches = code != UNLABELED and word in split.columns
-        if teaches:
+        if code != UNLABELED and word in split.columns:
             loop.tell(split.n_documents + split.columns[word], code)
-        accuracy.append(loop.accuracy() if teaches else accuracy[-1])
+        accuracy.append(accuracy_now())
     return Player(name, list(answers), np.array([*answers.values()], np.intp), np.array(accuracy))
 
 

@@ -5,10 +5,10 @@ import { liveButton, seed, select } from "../kit/browser/controls.js";
 import { el, fill } from "../kit/browser/dom.js";
 import { percent } from "../kit/browser/numbers.js";
 import { transport } from "../kit/browser/transport.js";
-import { accuracyAt, drawCurves, drawVotes, lastQuery, studentAt } from "./charts.js";
+import { accuracyAt, drawCurves, drawVotes, lastQuery, nAnswers, studentAt } from "./charts.js";
 
 /** @import { App } from "../kit/browser/app.js" */
-/** @import { Results } from "./charts.js" */
+/** @import { Player, Results } from "./charts.js" */
 /**
  * @typedef {object} Scene
  * @property {Results} results
@@ -17,23 +17,31 @@ import { accuracyAt, drawCurves, drawVotes, lastQuery, studentAt } from "./chart
  * @property {boolean} isSimulated
  */
 
+const RANKED_BY = {
+  agreed: "at least three in four of those who were asked chose the same class",
+  disputed: "fewer than two in three of those who were asked gave the same answer",
+};
+
 /** @param {App} app @param {number} query */
 function describe(app, query) {
   const { results, isSimulated } = /** @type {Scene} */ (app.scene);
   const { students, majority, oracle } = results;
   const who = `${students.length} ${isSimulated ? "simulated " : ""}student${students.length === 1 ? "" : "s"}`;
-  const opening = `${who} each taught a model by labelling words.`;
+  const opening = `${who} ${students.length === 1 ? "" : "each "}taught a model by labelling words.`;
   if (app.covered)
     return `${opening} Who teaches best: a typical student, their majority vote, or the simulated oracle?`;
-  if (app.stage.shown[0] === "agreed")
-    return `${opening} At least three in four of those who were asked gave these words the same class.`;
-  if (app.stage.shown[0] === "disputed") return `${opening} These words divided them most.`;
+  const [stage] = app.stage.shown;
+  if (stage === "agreed" || stage === "disputed") {
+    const words = results[stage].words.length ? "these words" : "none of the words that many saw";
+    return `${opening} On ${words}, ${RANKED_BY[stage]}.`;
+  }
   const sorted = students.map((student) => accuracyAt(student, query)).sort((a, b) => a - b);
   const median = (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
-  const [voted, simulated] = [majority, oracle].map((player) =>
-    percent(accuracyAt(player, query), 1),
-  );
-  return `${opening} After ${query} answer${query === 1 ? "" : "s"}, the median student’s model gets ${percent(median, 1)} of new texts right. Their majority vote reaches ${voted}, and the simulated oracle ${simulated}.`;
+  const reaches = (/** @type {Player} */ player) => percent(accuracyAt(player, query), 1);
+  const others = majority
+    ? `Their majority vote reaches ${reaches(majority)}, and the simulated oracle`
+    : "The simulated oracle reaches";
+  return `${opening} After ${query} answer${query === 1 ? "" : "s"}, the median student’s model gets ${percent(median, 1)} of new texts right. ${others} ${reaches(oracle)}.`;
 }
 
 /** @param {HTMLElement} node @param {Scene} scene */
@@ -41,9 +49,8 @@ function listFiles(node, { results, skipped }) {
   const row = (/** @type {"td" | "th"} */ tag, /** @type {string[]} */ cells) =>
     el("tr", {}, ...cells.map((cell) => el(tag, {}, cell)));
   const students = results.students.map((student) => {
-    const nLabels = student.codes.filter((code) => code >= 0).length;
     const accuracy = percent(accuracyAt(student, Infinity), 1);
-    return row("td", [student.name, `${student.words.length}`, `${nLabels}`, accuracy]);
+    return row("td", [student.name, `${nAnswers(student)}`, `${student.nLabels}`, accuracy]);
   });
   fill(
     node,
@@ -85,8 +92,10 @@ function build(app) {
   curves.node.addEventListener("pointerup", () => {
     app.set({ student: studentAt(curves, results(), query())?.name ?? null });
   });
-  app.chart("agreed", (chart) => drawVotes(chart, results(), "agreed"));
-  app.chart("disputed", (chart) => drawVotes(chart, results(), "disputed"));
+  for (const name of /** @type {const} */ (["agreed", "disputed"])) {
+    const title = app.get("_parts").panels[name];
+    app.chart(name, (chart) => drawVotes(chart, title, results().classes, results()[name]));
+  }
   let listed = {};
   app.panel("files", (node) => {
     if (listed !== app.scene) listFiles(node, app.scene);

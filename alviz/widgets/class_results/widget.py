@@ -70,6 +70,8 @@ class ClassResults(Widget):
     query = whole(None, computes=False)
     random_state = whole(0)
 
+    _results: Results
+
     def __init__(
         self, folder: str | os.PathLike[str] | None = None, *, data: Any = None, **settings: Any
     ) -> None:
@@ -78,7 +80,7 @@ class ClassResults(Widget):
 
     @result
     def labels(self) -> dict[str, Any]:
-        """The majority's answer to each word. None is "don't know", or a tie."""
+        """The commonest answer to each word that got several. None is "don't know", or a tie."""
         results = self.wait()._results
         names = [*results.classes, None]  # UNLABELED is −1, so it picks the None
         return {word: names[code] for word, code in results.verdicts.items()}
@@ -88,20 +90,15 @@ class ClassResults(Widget):
         """Why each file that is not shown was skipped."""
         return dict(self.wait()._shown["skipped"])
 
-    @property
-    def _results(self) -> Results:
-        results: Results = self._shown["results"]
-        return results
-
     def _compute(self) -> Job:
         yield 0.0, "Reading the answers"
         if self.folder is None:
             given = simulated_answers(self._corpus, self.random_state)
         else:
             given = answers_in(Path(self.folder).expanduser(), self._corpus)
-        results = yield from add_up(given)
+        self._results = yield from add_up(given)
         scene = {
-            "results": results,
+            "results": self._results.scene(),
             "skipped": list(given.skipped.items()),
             "corpus": given.loop.split.corpus.name,
             "isSimulated": self.folder is None,
