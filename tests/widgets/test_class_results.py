@@ -137,7 +137,7 @@ def test_a_students_latest_file_counts_and_so_does_each_user_of_a_shared_browser
     hand_in(FOLDER / "ana (1).json", file, "Ana", {"w40": "b", "w41": "a"}, id="x")
     hand_in(FOLDER / "undone.json", file, "Bo", {"w42": "b"}, id="x", time=2)
     hand_in(FOLDER / "the first try.json", file, "Bo", {"w42": "a", "w43": "a"}, id="x", time=1)
-    frame = alviz.ClassResults(FOLDER, data=corpus).to_frame().query("role == 'student' and query")
+    frame = alviz.ClassResults(FOLDER, data=corpus).to_frame().dropna().query("role == 'student'")
     assert frame[["name", "label"]].to_numpy().tolist() == [["Ana", "b"], ["Ana", "a"], ["Bo", "b"]]
 
 
