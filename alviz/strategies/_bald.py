@@ -4,11 +4,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import entr, ndtr
+from scipy.special import entr
 
 from alviz._checks import Floats, Matrix
 from alviz.strategies._committee import fit_committee
-from alviz.strategies._gaussian_process import GaussianProcess
+from alviz.strategies._gaussian_process import probit_information
 from alviz.strategies._learner import last_step, probabilities
 from alviz.strategies._pool import Pool, Utility
 from alviz.strategies._scoring import ScoringStrategy
@@ -21,8 +21,18 @@ class BALD(ScoringStrategy):
 
     The utility, in nats, is H(mean of p) − mean of H(p), where H is the entropy and p runs over
     the predictions of all plausible models. It is low where they agree that a label is a coin toss.
-    A Gaussian process gives a close approximation in closed form; with more than two classes, that
-    is averaged over each class against the rest. Any other learner is bagged into a committee.
+    That doubt is aleatoric: no label removes it. What is left is the epistemic part.
+
+    A Gaussian process gives a close approximation in closed form: the playground's on any number
+    of classes, and scikit-learn's (from 1.7) on two. Any other learner is bagged into a committee
+    of 10. Nothing keeps a batch diverse. Any number of classes.
+
+    Parameters
+    ----------
+    learner : scikit-learn classifier, optional
+        By default logistic regression, or in an experiment its learner.
+    missing_label, random_state
+        See `Strategy`.
     """
 
     _scores_rows_alone = True
@@ -31,32 +41,17 @@ class BALD(ScoringStrategy):
     def _utility(self, pool: Pool) -> Utility:
         model = self._fit(pool)
         classifier, _ = last_step(model, pool.X[:1])
-        has_posterior = hasattr(classifier, "latent_mean_and_variance") and len(pool.classes) == 2
-        if has_posterior or isinstance(classifier, GaussianProcess):
-            return Utility(partial(_of_gaussian_process, model))
+        if hasattr(classifier, "information"):  # the playground's learners have a closed form
+            return Utility(lambda rows: classifier.information(last_step(model, rows)[1]))
+        if hasattr(classifier, "latent_mean_and_variance") and len(pool.classes) == 2:
+            return Utility(partial(_of_logistic_process, model))
         members = fit_committee(self.learner, pool, N_MEMBERS)
         return Utility(partial(_of_committee, members), members)
 
 
-def probit_information(mean: Floats, variance: Floats) -> Floats:
-    """Return BALD's utility for P(yes) = Φ(z), where z is normal with this mean and variance.
-
-    The mean entropy has a closed form because H(Φ(z)) is very nearly ln 2 · exp(−z² / (π ln 2)).
-    """
-    p = ndtr(mean / np.sqrt(1 + variance))
-    width = np.pi * np.log(2) / 2
-    spread = variance + width
-    mean_entropy = np.log(2) * np.sqrt(width / spread) * np.exp(-(mean**2) / (2 * spread))
-    return np.asarray(entr(p) + entr(1 - p) - mean_entropy)
-
-
-def _of_gaussian_process(model: Any, rows: Matrix) -> Floats:
-    process, rows = last_step(model, rows)
-    if isinstance(process, GaussianProcess):
-        mean, variance = process.posterior(rows)
-        by_class = probit_information(mean / np.sqrt(process.noise), variance / process.noise)
-        return np.asarray(by_class.mean(axis=1))
+def _of_logistic_process(model: Any, rows: Matrix) -> Floats:
     # scikit-learn's classifier has a logistic link, which is close to Φ(z · √(π / 8)).
+    process, rows = last_step(model, rows)
     mean, variance = process.latent_mean_and_variance(rows)
     return probit_information(mean * np.sqrt(np.pi / 8), variance * np.pi / 8)
 

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from alviz._checks import Floats, Ints, Seed, check_int, check_rng
 from alviz._steps import Steps, finish
 from alviz._threads import MAX_ONE_THREAD_ROWS, on_one_thread
-from alviz.strategies._pool import Picks, Pool, Utility, check_pool
+from alviz.strategies._pool import Lots, Picks, Pool, Utility, check_pool
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,7 @@ class Choice:
     utility: Utility | None  # the function behind the utilities, if the strategy has one
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Strategy(BaseEstimator):  # type: ignore[misc]
     """A rule for choosing the next rows to label; see `query`.
 
@@ -43,9 +44,8 @@ class Strategy(BaseEstimator):  # type: ignore[misc]
     _scores_rows_alone: ClassVar[bool] = False  # a row's first utility ignores the rest of the pool
     _reason = "The strategy ranked this row among its best."  # shown to the person who labels
 
-    def __init__(self, *, missing_label: Any = np.nan, random_state: Seed = None) -> None:
-        self.missing_label = missing_label
-        self.random_state = random_state
+    missing_label: Any = np.nan
+    random_state: Seed = None
 
     def query(
         self,
@@ -122,6 +122,7 @@ def choose(
     *,
     utilities: bool = False,
     avoid_copies: bool = True,
+    lots: Lots | None = None,
 ) -> Steps[Choice]:
     """Do the work of `Strategy.query` in steps, between which it can be abandoned."""
     batch_size = check_int(batch_size, "batch_size", low=1)
@@ -135,7 +136,7 @@ def choose(
     # Copies get a turn only if the other candidates cannot fill the batch.
     for among in (fresh, np.setdiff1d(pool.candidates, fresh, assume_unique=True)):
         if size := min(batch_size - len(rows), len(among)):
-            part = replace(pool, candidates=among)
+            part = replace(pool, candidates=among, lots=lots or pool.lots)
             picks = Picks(part, size, keep_utilities=utilities)
             steps = strategy._select_in_steps(part, picks)
             yield from on_one_thread(steps) if len(pool.codes) <= MAX_ONE_THREAD_ROWS else steps
@@ -171,18 +172,13 @@ def reads_labels(strategy: Strategy, n_labels: int | None = None) -> bool:
 
 
 def _notes_if_short(batch_size: int, n_candidates: int) -> list[str]:
-    if n_candidates == 0:
-        return [
-            (
-                "No unlabelled candidate is left, so the batch is empty. "
-                "To mark a row as unlabelled, set its entry of y to None or NaN."
-            )
-        ]
-    if n_candidates < batch_size:
-        return [
-            (
-                f"batch_size is {batch_size} but only {n_candidates} candidates are left, "
-                "so the batch is all of them."
-            )
-        ]
-    return []
+    if n_candidates >= batch_size:
+        return []
+    note = (
+        f"batch_size is {batch_size} but only {n_candidates} candidates are left, "
+        "so the batch is all of them."
+        if n_candidates
+        else "No unlabelled candidate is left, so the batch is empty. "
+        "To mark a row as unlabelled, set its entry of y to None or NaN."
+    )
+    return [note]

@@ -1,16 +1,18 @@
 """Query by committee."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.special import entr
 
-from alviz._checks import Floats, Matrix, Seed, check_int
-from alviz.strategies._learner import as_targets, bootstrap, check_learner, fit_learner
+from alviz._checks import Floats, Matrix, check_int
+from alviz.strategies._learner import as_targets, check_learner, fit_learner
 from alviz.strategies._pool import Pool, Utility
 from alviz.strategies._scoring import ScoringStrategy
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Committee(ScoringStrategy):
     """Pick the rows on which copies of the learner disagree most, by the entropy of their votes.
 
@@ -31,16 +33,7 @@ class Committee(ScoringStrategy):
     _scores_rows_alone = True
     _reason = "Models fitted on different samples of the labels disagree about this row."
 
-    def __init__(
-        self,
-        *,
-        n_members: int = 10,
-        learner: Any = None,
-        missing_label: Any = np.nan,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(learner=learner, missing_label=missing_label, random_state=random_state)
-        self.n_members = n_members
+    n_members: int = 10
 
     def _check_settings(self) -> None:
         check_int(self.n_members, "n_members", low=2)
@@ -60,6 +53,6 @@ class Committee(ScoringStrategy):
 
 def fit_committee(learner: Any, pool: Pool, n_members: int) -> tuple[Any, ...]:
     """Return copies of the learner, each fitted on a bootstrap sample of the labelled rows."""
-    X, labels = pool.X[pool.labeled], pool.labels
-    samples = [(bootstrap(labels, rng), rng) for rng in pool.rng.spawn(n_members)]
+    X, labels, rngs = pool.X[pool.labeled], pool.labels, pool.rng.spawn(n_members)
+    samples = zip(pool.lots.resamples(pool, rngs), rngs, strict=True)
     return tuple(fit_learner(learner, X[rows], labels[rows], rng) for rows, rng in samples)

@@ -1,10 +1,10 @@
 """Information density: uncertainty, weighted against outliers."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from alviz._checks import Floats, Matrix, Seed, check_number
+from alviz._checks import Floats, Matrix, check_number
 from alviz.partition._kernels import check_kernel, cross_kernel, median_tau
 from alviz.strategies._learner import probabilities
 from alviz.strategies._pool import Pool, Utility, sample
@@ -15,11 +15,13 @@ MAX_SAMPLE = 1000
 BLOCK = 2000  # rows compared with the sample at once, which bounds the memory
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Density(ScoringStrategy):
     """Pick the rows that are both uncertain and typical (Settles and Craven 2008).
 
     The utility is H(y | x) · (mean over the unlabelled rows z of exp(−‖x − z‖² / τ²))^β, where H
-    is the entropy. In a large pool, a random 1,000 rows stand for the others.
+    is the entropy. In a large pool, a random 1,000 rows stand for the others. Nothing keeps a
+    batch diverse. Any number of classes.
 
     Parameters
     ----------
@@ -27,24 +29,16 @@ class Density(ScoringStrategy):
         β; at 0 this is uncertainty sampling.
     tau : float, optional
         τ. By default τ² is the median non-zero squared distance.
-    learner, missing_label, random_state
-        See `Uncertainty`.
+    learner : scikit-learn classifier, optional
+        By default logistic regression, or in an experiment its learner.
+    missing_label, random_state
+        See `Strategy`.
     """
 
     _reason = "The model is unsure of this row, and many unlabelled rows resemble it."
 
-    def __init__(
-        self,
-        *,
-        beta: float = 1.0,
-        tau: float | None = None,
-        learner: Any = None,
-        missing_label: Any = np.nan,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(learner=learner, missing_label=missing_label, random_state=random_state)
-        self.beta = beta
-        self.tau = tau
+    beta: float = 1.0
+    tau: float | None = None
 
     def _check_settings(self) -> None:
         super()._check_settings()

@@ -1,17 +1,18 @@
 """Transductive experimental design."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
 
-from alviz._checks import Seed, check_number
+from alviz._checks import check_number
 from alviz._limits import require_memory
 from alviz.partition._kernels import KernelChoice, check_kernel, covariance
 from alviz.strategies._base import Strategy
 from alviz.strategies._pool import Picks, Pool
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Design(Strategy):
     """A reconstruction of the sequential design of Yu, Bi and Tresp (2006).
 
@@ -32,19 +33,9 @@ class Design(Strategy):
     _blind_until = np.inf
     _reason = "This row's label would say much about the other unlabelled rows."
 
-    def __init__(
-        self,
-        *,
-        mu: float = 0.01,
-        kernel: KernelChoice = "rbf",
-        tau: float | None = None,
-        missing_label: Any = np.nan,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(missing_label=missing_label, random_state=random_state)
-        self.mu = mu
-        self.kernel = kernel
-        self.tau = tau
+    mu: float = 0.01
+    kernel: KernelChoice = "rbf"
+    tau: float | None = None
 
     def _check_settings(self) -> None:
         check_number(self.mu, "mu", strict=True)

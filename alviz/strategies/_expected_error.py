@@ -4,18 +4,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
 
 from alviz._checks import Floats, Matrix
-from alviz.partition._kernels import dense
-from alviz.strategies._gaussian_process import GaussianProcess
 from alviz.strategies._learner import fit_learner, last_step, probabilities
 from alviz.strategies._pool import Pool, Utility, sample, stacked
 from alviz.strategies._scoring import ScoringStrategy
 
 MAX_JUDGED = 500  # the unlabelled rows over which the error is averaged
 MAX_REFITTED = 50  # the candidates tried when each label of each costs a fit
-MAX_UPDATED = 5000  # the same for a Gaussian process, which needs no fit
+MAX_UPDATED = 5000  # the same for the playground's learners, which need no fit
 
 
 class ExpectedError(ScoringStrategy):
@@ -23,7 +20,15 @@ class ExpectedError(ScoringStrategy):
 
     A model expects to err on a share R = mean of (1 − maxc P(c | z)) of the unlabelled rows z. The
     utility of x is R − Σc P(c | x) · R(the model refitted with x labelled c). In a large pool, R is
-    taken over a random 500 rows, and only a random 50 candidates are tried.
+    taken over a random 500 rows, and only a random 50 candidates are tried. Nothing keeps a batch
+    diverse. Any number of classes.
+
+    Parameters
+    ----------
+    learner : scikit-learn classifier, optional
+        By default logistic regression, or in an experiment its learner.
+    missing_label, random_state
+        See `Strategy`.
     """
 
     _reason = "The model expects this row's label to remove many of its errors."
@@ -35,9 +40,9 @@ class ExpectedError(ScoringStrategy):
     def _utility(self, pool: Pool) -> Utility:
         model = self._fit(pool)
         judged = pool.X[sample(pool.unlabeled, MAX_JUDGED, pool.rng)]
-        is_updated = isinstance(last_step(model, judged)[0], GaussianProcess)
+        is_updated = hasattr(last_step(model, judged)[0], "errors_after")
         errors_after = (
-            partial(_errors_by_update, model)
+            partial(_errors_in_closed_form, model)
             if is_updated
             else partial(_errors_by_refit, self.learner, pool)
         )
@@ -66,26 +71,6 @@ def _errors_by_refit(learner: Any, pool: Pool, rows: Matrix, judged: Matrix) -> 
     return errors
 
 
-def _errors_by_update(model: Any, rows: Matrix, judged: Matrix) -> Floats:
-    """Return the same for a Gaussian process, in which one more label is a rank-one update."""
-    (process, rows), (_, judged) = last_step(model, rows), last_step(model, judged)
-    mean, variance = process.posterior(rows)
-    judged_mean, judged_variance = process.posterior(judged)
-    covariance = process.covariance(dense(rows), dense(judged))
-    pull = covariance / (variance + process.noise)  # how far each judged score follows each row's
-    spread = np.sqrt(judged_variance.T - pull * covariance + process.noise)
-    errors: Floats = np.empty_like(mean)
-    for code, targets in enumerate(2 * np.eye(mean.shape[1]) - 1):
-        surprise = targets - mean
-        claims = (
-            ndtr((judged_mean[:, c] + pull * surprise[:, [c]]) / spread)
-            for c in range(len(targets))
-        )
-        best = total = next(claims)
-        if len(targets) == 2:  # the two claims sum to 1, which saves half the work
-            best, total = np.maximum(best, 1 - best), 1
-        else:
-            for claim in claims:
-                best, total = np.maximum(best, claim), total + claim
-        errors[:, code] = 1 - (best / total).mean(axis=1)
-    return errors
+def _errors_in_closed_form(model: Any, rows: Matrix, judged: Matrix) -> Floats:
+    (classifier, rows), (_, judged) = last_step(model, rows), last_step(model, judged)
+    return np.asarray(classifier.errors_after(rows, judged))

@@ -29,7 +29,7 @@ def to_skactiveml(strategy: Any) -> Any:
     """
     strategy = as_strategy(strategy)
     try:
-        from alviz.strategies._skactiveml_strategy import AlvizStrategy
+        from alviz.strategies._skactiveml import AlvizStrategy
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
             "to_skactiveml needs scikit-activeml: pip install scikit-activeml", name=error.name

@@ -1,17 +1,17 @@
 """Searching for the rows of one class."""
 
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from alviz._checks import Seed
-from alviz.strategies._fallback import fall_back
 from alviz.strategies._learner import probabilities
 from alviz.strategies._pool import Picks, Pool, Utility
-from alviz.strategies._scoring import ScoringStrategy
+from alviz.strategies._scoring import ScoringStrategy, fall_back
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Find(ScoringStrategy):
     """Pick the rows likeliest to be of one class, to collect examples of a rare one.
 
@@ -30,16 +30,7 @@ class Find(ScoringStrategy):
 
     _scores_rows_alone = True
 
-    def __init__(
-        self,
-        label: Any,
-        *,
-        learner: Any = None,
-        missing_label: Any = np.nan,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(learner=learner, missing_label=missing_label, random_state=random_state)
-        self.label = label
+    label: Any = field(kw_only=False)
 
     @property
     def _name(self) -> str:

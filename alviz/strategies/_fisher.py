@@ -1,19 +1,20 @@
 """A batch whose Fisher information stands in for the pool's."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from alviz._checks import Seed, check_number
+from alviz._checks import check_number
 from alviz._limits import require_memory
 from alviz.partition._kernels import dense
 from alviz.strategies._base import Strategy
-from alviz.strategies._fallback import fell_back
 from alviz.strategies._learner import fit_learner, logistic
 from alviz.strategies._pool import Picks, Pool
+from alviz.strategies._scoring import fell_back
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Fisher(Strategy):
     """A reconstruction of Hoi, Jin, Zhu and Lyu (2006). Two classes only.
 
@@ -37,17 +38,8 @@ class Fisher(Strategy):
     _two_classes_only = True
     _reason = "The model is unsure of this row, and of many that resemble it."
 
-    def __init__(
-        self,
-        *,
-        delta: float = 0.01,
-        C: float = 1.0,
-        missing_label: Any = np.nan,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(missing_label=missing_label, random_state=random_state)
-        self.delta = delta
-        self.C = C
+    delta: float = 0.01
+    C: float = 1.0
 
     def _check_settings(self) -> None:
         check_number(self.delta, "delta", strict=True)

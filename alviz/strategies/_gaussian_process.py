@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import linalg
 from scipy.spatial.distance import cdist
-from scipy.special import log_ndtr, softmax
+from scipy.special import entr, log_ndtr, ndtr, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -61,10 +61,6 @@ class GaussianProcess(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         variance = np.maximum(prior - (whitened**2).sum(axis=0), 0)
         return whitened.T @ self.whitened_targets_, variance[:, None]
 
-    def covariance(self, X: Floats, Z: Floats) -> Floats:
-        """Return the covariance of the scores at each row of X and each row of Z."""
-        return np.asarray(self._kernel(X, Z) - self._whitened(X).T @ self._whitened(Z))
-
     def predict_proba(self, X: Any) -> Floats:
         """Return each row's class probabilities."""
         mean, variance = self.posterior(X)
@@ -76,6 +72,35 @@ class GaussianProcess(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         likeliest = self.posterior(X)[0].argmax(axis=1)
         return self.classes_[likeliest]
 
+    def information(self, X: Any) -> Floats:
+        """Return `BALD`'s utility, averaged over each class against the rest."""
+        mean, variance = self.posterior(X)
+        by_class = probit_information(mean / np.sqrt(self.noise), variance / self.noise)
+        return np.asarray(by_class.mean(axis=1))
+
+    def errors_after(self, X: Any, judged: Any) -> Floats:
+        """Return `ExpectedError`'s R after each row gets each label, which is a rank-one update."""
+        mean, variance = self.posterior(X)
+        judged_mean, judged_variance = self.posterior(judged)
+        covariance = self._kernel(X, judged) - self._whitened(X).T @ self._whitened(judged)
+        pull = covariance / (variance + self.noise)  # how far a judged score follows a row's
+        spread = np.sqrt(judged_variance.T - pull * covariance + self.noise)
+        errors: Floats = np.empty_like(mean)
+        for code, targets in enumerate(2 * np.eye(mean.shape[1]) - 1):
+            surprise = targets - mean
+            claims = (
+                ndtr((judged_mean[:, c] + pull * surprise[:, [c]]) / spread)
+                for c in range(len(targets))
+            )
+            best = total = next(claims)
+            if len(targets) == 2:  # the two claims sum to 1, which saves half the work
+                best, total = np.maximum(best, 1 - best), 1
+            else:
+                for claim in claims:
+                    best, total = np.maximum(best, claim), total + claim
+            errors[:, code] = 1 - (best / total).mean(axis=1)
+        return errors
+
     def _kernel(self, X: Floats, Z: Floats) -> Floats:
         nearness = np.exp(cdist(X, Z, "sqeuclidean") / (-2 * self.length_scale**2))
         return np.asarray(nearness + self.trend * (1 + X @ Z.T))
@@ -83,3 +108,15 @@ class GaussianProcess(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _whitened(self, X: Floats) -> Floats:
         across = self._kernel(self.X_train_, X)
         return np.asarray(linalg.solve_triangular(self.factor_, across, lower=True))
+
+
+def probit_information(mean: Floats, variance: Floats) -> Floats:
+    """Return BALD's utility for P(yes) = Φ(z), where z is normal with this mean and variance.
+
+    The mean entropy has a closed form because H(Φ(z)) is very nearly ln 2 · exp(−z² / (π ln 2)).
+    """
+    p = ndtr(mean / np.sqrt(1 + variance))
+    width = np.pi * np.log(2) / 2
+    spread = variance + width
+    mean_entropy = np.log(2) * np.sqrt(width / spread) * np.exp(-(mean**2) / (2 * spread))
+    return np.asarray(entr(p) + entr(1 - p) - mean_entropy)

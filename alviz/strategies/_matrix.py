@@ -1,10 +1,10 @@
 """Guo's matrix partition, as a strategy."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from alviz._checks import Seed, check_number
+from alviz._checks import check_number
 from alviz._steps import Steps
 from alviz.partition._kernels import KernelChoice, check_kernel
 from alviz.partition._select_next import select_next
@@ -13,6 +13,7 @@ from alviz.strategies._base import Strategy
 from alviz.strategies._pool import Picks, Pool
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Matrix(Strategy):
     """Pick the batch that says most about the rest of the pool (Guo 2010, equation 6).
 
@@ -32,21 +33,10 @@ class Matrix(Strategy):
     _blind_until = np.inf
     _reason = "This row is unlike the labelled rows, and typical of many unlabelled ones."
 
-    def __init__(
-        self,
-        *,
-        method: str = "swap",
-        kernel: KernelChoice = "rbf",
-        tau: float | None = None,
-        noise: float = 0.01,
-        missing_label: Any = np.nan,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(missing_label=missing_label, random_state=random_state)
-        self.method = method
-        self.kernel = kernel
-        self.tau = tau
-        self.noise = noise
+    method: str = "swap"
+    kernel: KernelChoice = "rbf"
+    tau: float | None = None
+    noise: float = 0.01
 
     @property
     def _name(self) -> str:

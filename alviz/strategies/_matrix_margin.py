@@ -1,11 +1,11 @@
 """Matrix partition to explore, and then among the rows that the learner is unsure of."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from alviz._checks import Ints, Seed
+from alviz._checks import Ints
 from alviz._steps import Steps
 from alviz.strategies._base import Strategy
 from alviz.strategies._learner import check_confidence
@@ -21,26 +21,32 @@ MAX_UNLABELED = 1000
 MAX_LABELED = 500
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class MatrixMargin(Strategy):
-    """`Matrix` until 20 rows have a label, and then `Matrix` among the 3b of smallest margin.
+    """Pick a diverse batch among the rows that the learner is unsure of.
 
-    b is the batch size. The margin is the gap between the two likeliest classes' probabilities.
+    It is `Matrix` until 20 rows have a label, and then `Matrix` among the 3 × `batch_size` rows of
+    smallest margin. The margin is the gap between the two likeliest classes' probabilities.
     The shortlist keeps the batch near the boundary, and `Matrix` keeps it diverse. Guo (2010,
     section 4) does the same for texts. In a large pool `Matrix` sees the shortlist, a random 1,000
     unlabelled rows and a random 500 labelled ones.
 
     `Matrix` prefers typical rows, and so would pass over a rare class. While some class has under a
     fifth of an equal share of the labels, the batch is therefore simply that of smallest margin.
+    Any number of classes.
+
+    Parameters
+    ----------
+    learner : scikit-learn classifier, optional
+        By default logistic regression, or in an experiment its learner.
+    missing_label, random_state
+        See `Strategy`.
     """
 
     _blind_until = N_EXPLORED
     _reason = Matrix._reason
 
-    def __init__(
-        self, *, learner: Any = None, missing_label: Any = np.nan, random_state: Seed = None
-    ) -> None:
-        super().__init__(missing_label=missing_label, random_state=random_state)
-        self.learner = learner
+    learner: Any = None
 
     @property
     def _name(self) -> str:

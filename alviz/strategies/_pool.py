@@ -1,17 +1,39 @@
 """What a strategy works on: the checked pool, and the batch that it fills."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from alviz._checks import Floats, Ints, Matrix, check_matrix, check_positions
+from alviz._checks import Bools, Floats, Ints, Matrix, check_matrix, check_positions
 from alviz._labels import UNLABELED, encode, find_classes, label_array
+from alviz.strategies._learner import bootstrap
 
 TIE = 1e-9  # utilities this close, relative to their size, differ only by rounding
+
+
+class Lots:
+    """How strategies draw lots. The playground has a subclass whose draws a page can repeat."""
+
+    def is_tied(self, utilities: Floats, best: float) -> Bools:
+        """Tell which utilities are as good as the best."""
+        return np.isclose(utilities, best, rtol=TIE, atol=0)
+
+    def for_ties(self, pool: "Pool") -> Floats:
+        """Return a number for each candidate. Of tied ones, the highest wins."""
+        return pool.rng.spawn(1)[0].random(len(pool.candidates))
+
+    def for_rows(self, pool: "Pool") -> Iterator[Floats]:
+        """Yield, again and again, a uniform number for each row."""
+        while True:
+            yield pool.rng.random(len(pool.codes))
+
+    def resamples(self, pool: "Pool", members: list[np.random.Generator]) -> list[Ints]:
+        """Return each member's bootstrap sample, as positions among the labelled rows."""
+        return [bootstrap(pool.labels, rng) for rng in members]
 
 
 @dataclass(frozen=True)
@@ -23,6 +45,7 @@ class Pool:
     classes: NDArray[Any]
     candidates: Ints  # sorted rows of X
     rng: np.random.Generator
+    lots: Lots = field(default_factory=Lots)
 
     @property
     def labeled(self) -> Ints:
@@ -76,7 +99,7 @@ class Picks:
         self.utility: Utility | None = None  # left by a strategy that can score any row
         self.is_open = np.ones(len(pool.candidates), dtype=bool)
         # Ties go by lot: files are often sorted by class, so "the first" would be a biased choice.
-        self._lots = pool.rng.spawn(1)[0].random(len(pool.candidates))
+        self._lots, self._is_tied = pool.lots.for_ties(pool), pool.lots.is_tied
 
     @property
     def is_full(self) -> bool:
@@ -96,7 +119,7 @@ class Picks:
     def take_best(self, utilities: Floats) -> int:
         """Add the open candidate of highest utility, and return its position."""
         best = utilities[self.is_open].max()
-        is_tied = self.is_open & np.isclose(utilities, best, rtol=TIE, atol=0)
+        is_tied = self.is_open & self._is_tied(utilities, best)
         position = int(np.argmax(np.where(is_tied, self._lots, -1)))
         self.take(position, utilities)
         return position

@@ -18,4 +18,4 @@ class Random(Strategy):
 
     def _select(self, pool: Pool, picks: Picks) -> None:
         # One draw per row of X, so that asking again with one seed walks one shuffled order.
-        picks.take_top(pool.rng.random(len(pool.codes))[pool.candidates])
+        picks.take_top(next(pool.lots.for_rows(pool))[pool.candidates])

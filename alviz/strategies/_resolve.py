@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from alviz._checks import Seed
+from alviz.strategies._adapters import Foreign, Function
 from alviz.strategies._bald import BALD
 from alviz.strategies._base import Strategy
 from alviz.strategies._committee import Committee
@@ -16,8 +17,6 @@ from alviz.strategies._design import Design
 from alviz.strategies._discriminative import Discriminative
 from alviz.strategies._expected_error import ExpectedError
 from alviz.strategies._fisher import Fisher
-from alviz.strategies._foreign import Foreign
-from alviz.strategies._function import Function
 from alviz.strategies._k_center import KCenter
 from alviz.strategies._matrix import Matrix
 from alviz.strategies._matrix_margin import MatrixMargin
@@ -42,6 +41,11 @@ NAMED: dict[str, Callable[[], Strategy]] = {
     "expected-error": ExpectedError,
     "density": Density,
 }
+# These have a twin in widgets/maths/strategies.js, so that a saved page can play them.
+PLAYABLE = (
+    *("uncertainty", "margin", "entropy", "committee", "bald", "expected-error", "density"),
+    *("k-center", "matrix", "random"),
+)
 _SPELLINGS = {"kcenter": "k-center", "k-centre": "k-center", "least-confident": "uncertainty"}
 
 

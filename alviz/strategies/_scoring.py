@@ -1,24 +1,24 @@
-"""The base of the strategies that fit a learner, score each row and take the best."""
+"""What the strategies that fit a learner share: scoring rows, and doing without while they must."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from alviz._checks import Ints, Seed
+from alviz._checks import Ints
 from alviz.strategies._base import Strategy
-from alviz.strategies._fallback import falling_back, fell_back
-from alviz.strategies._learner import check_confidence, fit_learner
+from alviz.strategies._k_center import KCenter
+from alviz.strategies._learner import CannotFit, check_confidence, check_fits, fit_learner
 from alviz.strategies._pool import Picks, Pool, Utility, sample
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class ScoringStrategy(Strategy):
     """A strategy that defines only `_utility`. Nothing keeps its batch diverse."""
 
-    def __init__(
-        self, *, learner: Any = None, missing_label: Any = np.nan, random_state: Seed = None
-    ) -> None:
-        super().__init__(missing_label=missing_label, random_state=random_state)
-        self.learner = learner
+    learner: Any = None
 
     def _utility(self, pool: Pool) -> Utility:
         raise NotImplementedError
@@ -41,3 +41,30 @@ class ScoringStrategy(Strategy):
             scores[scored] = utility.of(pool.X[pool.candidates[scored]])
             picks.restrict_to(scored)
             picks.take_top(scores)
+
+
+def fall_back(cause: str, pool: Pool, picks: Picks) -> None:
+    """Fill picks by k-centre, and note why."""
+    picks.notes.append(f"{cause} It fell back to KCenter, which spreads the batch out.")
+    picks.reason = KCenter._reason
+    KCenter()._select(pool, picks)
+
+
+def fell_back(strategy: Strategy, pool: Pool, picks: Picks) -> bool:
+    """Fall back if fewer than two classes have a label, and tell whether that was so."""
+    if (found := len(pool.classes)) < 2:
+        cause = f"{strategy._name} needs labels from two classes, and y has {found} so far."
+        fall_back(cause, pool, picks)
+    return found < 2
+
+
+@contextmanager
+def falling_back(strategy: Strategy, learner: Any, pool: Pool, picks: Picks) -> Iterator[None]:
+    """Fall back if the learner cannot be fitted yet. One that never could be is refused."""
+    try:
+        yield
+    except CannotFit as error:
+        check_fits(learner, pool.X, pool.classes)
+        n_labels = len(pool.labeled)
+        cause = f"{strategy._name} cannot fit its learner on {n_labels} labels ({error.__cause__})."
+        fall_back(cause, pool, picks)

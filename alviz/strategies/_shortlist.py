@@ -1,27 +1,24 @@
 """Guo's subsampling for large pools (section 4)."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from alviz._checks import Ints, Seed
+from alviz._checks import Ints
 from alviz._steps import Steps
 from alviz.strategies._base import Strategy
 from alviz.strategies._pool import Picks, Pool
 from alviz.strategies._uncertainty import Uncertainty
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Shortlist(Strategy):
     """Let a strategy choose only among the candidates of highest entropy under the learner."""
 
-    def __init__(
-        self, strategy: Strategy, size: int, *, learner: Any = None, random_state: Seed = None
-    ) -> None:
-        super().__init__(random_state=random_state)
-        self.strategy = strategy
-        self.size = size
-        self.learner = learner
+    strategy: Strategy = field(kw_only=False)
+    size: int = field(kw_only=False)
+    learner: Any = None
 
     def _select_in_steps(self, pool: Pool, picks: Picks) -> Steps[None]:
         ranking = Uncertainty(measure="entropy", learner=self.learner)

@@ -1,18 +1,19 @@
 """Near an SVM's boundary, at diverse angles."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from alviz._checks import Seed, check_number
+from alviz._checks import check_number
 from alviz.partition._kernels import dense
 from alviz.strategies._base import Strategy
-from alviz.strategies._fallback import fell_back
 from alviz.strategies._pool import Picks, Pool
+from alviz.strategies._scoring import fell_back
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class SvmD(Strategy):
     """A reconstruction of Brinker (2003), "svmD" in Guo (2010). Two classes only.
 
@@ -33,17 +34,8 @@ class SvmD(Strategy):
     _scores_rows_alone = True
     _reason = "This row is near the boundary between the classes, and unlike the rest of its batch."
 
-    def __init__(
-        self,
-        *,
-        trade_off: float = 0.5,
-        C: float = 1.0,
-        missing_label: Any = np.nan,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(missing_label=missing_label, random_state=random_state)
-        self.trade_off = trade_off
-        self.C = C
+    trade_off: float = 0.5
+    C: float = 1.0
 
     @property
     def _name(self) -> str:

@@ -1,11 +1,11 @@
 """Uncertainty sampling."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import entr
 
-from alviz._checks import Floats, Seed, check_choice
+from alviz._checks import Floats, check_choice
 from alviz.strategies._learner import check_confidence, probabilities
 from alviz.strategies._pool import Pool, Utility
 from alviz.strategies._scoring import ScoringStrategy
@@ -13,6 +13,7 @@ from alviz.strategies._scoring import ScoringStrategy
 MEASURES = ("least_confident", "margin", "entropy")
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Uncertainty(ScoringStrategy):
     """Pick the rows that the learner is least sure of (Lewis and Gale 1994).
 
@@ -32,16 +33,7 @@ class Uncertainty(ScoringStrategy):
     _scores_rows_alone = True
     _reason = "The model is unsure of this row's class."
 
-    def __init__(
-        self,
-        *,
-        measure: str = "least_confident",
-        learner: Any = None,
-        missing_label: Any = np.nan,
-        random_state: Seed = None,
-    ) -> None:
-        super().__init__(learner=learner, missing_label=missing_label, random_state=random_state)
-        self.measure = measure
+    measure: str = "least_confident"
 
     @property
     def _name(self) -> str:

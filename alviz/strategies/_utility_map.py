@@ -9,33 +9,39 @@ from sklearn.metrics import pairwise_distances_argmin
 from alviz._checks import Floats, Matrix, check_matrix
 from alviz._labels import label_array
 from alviz._steps import finish
+from alviz.strategies._adapters import Function
 from alviz.strategies._base import Choice, Strategy, choose
-from alviz.strategies._function import Function
-from alviz.strategies._pool import stacked
+from alviz.strategies._pool import Lots, stacked
 from alviz.strategies._random import Random
 
 
 @dataclass(frozen=True, eq=False)
 class UtilityMap:
-    """What a strategy wants next."""
+    """What a strategy wants next. The utilities are those by which it made its first pick."""
 
-    pick: int | None  # None if every row has a label
+    picks: list[int]  # empty if every row has a label
     rows: Floats  # each row's utility; NaN where it cannot be picked
     points: Floats  # each point's utility
     is_exact: bool  # if False, each point has the utility of the nearest row that has one
     members: tuple[Any, ...]  # the fitted committee, if there is one
-    reason: str
-    notes: list[str]
 
 
-def utility_map(strategy: Strategy, X: Any, y: Any, points: Any = None) -> UtilityMap:
-    """Return the strategy's next pick and its utilities. The points do not join the pool."""
+def utility_map(
+    strategy: Strategy,
+    X: Any,
+    y: Any,
+    points: Any = None,
+    *,
+    batch_size: int = 1,
+    lots: Lots | None = None,
+) -> UtilityMap:
+    """Return the strategy's next batch and its utilities. The points do not join the pool."""
     X = check_matrix(X)
     points = X[:0] if points is None else check_matrix(points, "points")
-    choice = finish(choose(strategy, X, y, utilities=True))
+    choice = finish(choose(strategy, X, y, None, batch_size, utilities=True, lots=lots))
     if not len(choice.rows):
         nothing = np.full(X.shape[0], np.nan), np.full(points.shape[0], np.nan)
-        return UtilityMap(None, *nothing, False, (), choice.reason, choice.notes)
+        return UtilityMap([], *nothing, False, ())
     rows = choice.utilities[0]
     values = _at_points(strategy, choice, X, y, points) if points.shape[0] else np.empty(0)
     is_exact = values is not None
@@ -43,9 +49,7 @@ def utility_map(strategy: Strategy, X: Any, y: Any, points: Any = None) -> Utili
         scored = np.flatnonzero(~np.isnan(rows))
         values = rows[scored[pairwise_distances_argmin(points, X[scored])]]
     members = choice.utility.members if choice.utility else ()
-    return UtilityMap(
-        int(choice.rows[0]), rows, values, is_exact, members, choice.reason, choice.notes
-    )
+    return UtilityMap(choice.rows.tolist(), rows, values, is_exact, members)
 
 
 def _at_points(

@@ -9,10 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 from alviz import QueryPlayground
+from alviz.strategies._resolve import PLAYABLE
 from alviz.widgets.kit import assets
 from alviz.widgets.kit.page import write_page
 from alviz.widgets.kit.scene import encode
-from alviz.widgets.query_playground.loop import IN_THE_BROWSER
 from tests.browser.lab import open_settings, part, point_at, settled
 
 WORK_OUT = """async ([source, scene, cases]) => {
@@ -48,7 +48,7 @@ def test_the_page_works_out_what_python_does(browser, data, noise):
     picks = np.random.default_rng(0).permutation(np.delete(task.rows, task.start))[:7].tolist()
     cases = [
         widget.settings | {"strategy": name, "rival": name, "batch_size": size, "picks": picks[:n]}
-        for name, (size, n) in itertools.product(IN_THE_BROWSER, [(1, 2), (4, 7)])
+        for name, (size, n) in itertools.product(PLAYABLE, [(1, 2), (4, 7)])
     ]
     scene = encode(widget._shown, lambda content: base64.b64encode(content).decode())
     page = browser.new_page()

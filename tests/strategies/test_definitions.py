@@ -23,7 +23,7 @@ from alviz.strategies import (
     SvmD,
     Uncertainty,
 )
-from alviz.strategies._guessed_labels import GuessedLabels, ascend, project
+from alviz.strategies._discriminative import GuessedLabels, ascend, project
 from alviz.strategies._shortlist import Shortlist
 
 RNG = np.random.default_rng(0)

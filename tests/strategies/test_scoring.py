@@ -18,7 +18,7 @@ from alviz import select_batch
 from alviz.strategies import BALD, Density, ExpectedError, Find, Matrix, Uncertainty, as_strategy
 from alviz.strategies._base import choose, reads_labels
 from alviz.strategies._gaussian_process import GaussianProcess
-from alviz.strategies._skactiveml_learner import as_classifier
+from alviz.strategies._skactiveml import as_classifier
 from alviz.strategies._utility_map import utility_map
 
 RNG = np.random.default_rng(0)
@@ -168,7 +168,7 @@ def test_a_place_on_a_row_has_that_rows_utility(strategy):
     assert found.is_exact
     assert found.points[:16] == pytest.approx(found.rows[8:])
     np.testing.assert_allclose(found.rows, first_utilities(strategy, labels()))
-    assert found.pick == strategy.query(X, labels())[0]
+    assert found.picks == strategy.query(X, labels()).tolist()
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from alviz.widgets.query_playground.loop import Loop
+from alviz.widgets.query_playground.loop import QueryLoop
 from alviz.widgets.query_playground.presets import IN_THE_PLANE, preset_task
 from alviz.widgets.query_playground.task import Draws
 
@@ -17,7 +17,7 @@ SEEDS = range(100, 120)
 
 def runs(name, strategy, n_labels, batch_size=1, noise=0.0):
     for seed in SEEDS:
-        loop = Loop(preset_task(name, None, seed), Draws.from_seed(seed), None, noise, seed)
+        loop = QueryLoop(preset_task(name, None, seed), Draws.from_seed(seed), None, noise, seed)
         loop.budget = n_labels
         *_, picks = loop.play(strategy, batch_size)
         yield loop, picks

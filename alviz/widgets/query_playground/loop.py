@@ -1,6 +1,6 @@
 """The loop of active learning on one task: fit, ask a strategy, buy its labels, and fit again.
 
-The page has a twin of this in JavaScript, for the built-in learner and `IN_THE_BROWSER`.
+The page has a twin of this in JavaScript, for the built-in learner and the `PLAYABLE` strategies.
 `picks` are always positions in the task's pool, in the order in which their labels were bought.
 """
 
@@ -9,30 +9,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import entr
-from sklearn.metrics import pairwise_distances_argmin
 
 from alviz._checks import Floats, Ints
+from alviz._steps import finish
+from alviz.strategies._base import Strategy, choose
 from alviz.strategies._gaussian_process import GaussianProcess
 from alviz.strategies._learner import CannotFit, fit_learner, probabilities
-from alviz.strategies._resolve import as_strategy
+from alviz.strategies._resolve import PLAYABLE, as_strategy
 from alviz.strategies._utility_map import utility_map
 from alviz.widgets.query_playground.task import Draws, Task
-from alviz.widgets.query_playground.threshold import Threshold, expected_error_reduction
+from alviz.widgets.query_playground.threshold import Threshold
 
 BUDGET = 30  # the labels that a strategy or a random run buys for its curve
 BAND_COUNTS = (0, 1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 25, 30)
-_TOP_K = (
-    "uncertainty",
-    "margin",
-    "entropy",
-    "committee",
-    "bald",
-    "expected-error",
-    "density",
-    "random",
-)
-IN_THE_BROWSER = (*_TOP_K, "k-center", "matrix")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +45,7 @@ class Curve:
     high: Floats | None = None
 
 
-class Loop:
+class QueryLoop:
     """A task, with a learner and the chance that a bought label is wrong."""
 
     def __init__(self, task: Task, draws: Draws, learner: Any, noise: float, seed: int) -> None:
@@ -83,7 +72,11 @@ class Loop:
 
     def fit(self, picks: Sequence[int]) -> Any:
         """Return the model, or None while the learner has too few labels to be fitted."""
-        return self._fit_on(self.labeled(picks))
+        labeled, rng = self.labeled(picks), np.random.default_rng(self.seed)
+        try:
+            return fit_learner(self.learner, self.task.points[labeled], self.answers[labeled], rng)
+        except CannotFit:
+            return None
 
     def beliefs(self, model: Any, places: Floats) -> Floats:
         """Return each class's probability at the places, of shape (classes, places)."""
@@ -107,37 +100,14 @@ class Loop:
             self._scores[key] = len(model.version_space_) if is_count else self.accuracy(model)
         return self._scores[key]
 
-    def advise(
-        self, strategy: Any, picks: Sequence[int], batch_size: int, places: Floats | None = None
-    ) -> Advice:
+    def advise(self, strategy: Any, picks: Sequence[int], batch_size: int) -> Advice:
         """Return the next batch of a strategy, given by name or as an object, and its utilities."""
-        points = self.task.points
-        places = points[:0] if places is None else places
-        y = np.full(len(points), np.nan)
-        y[self.labeled(picks)] = self.answers[self.labeled(picks)]
-        if not (size := min(batch_size, int(np.isnan(y).sum()))):
-            return Advice([], y * np.nan, np.full(len(places), np.nan), False, [])
-        named = strategy if isinstance(strategy, str) else None
-        strategy = as_strategy(strategy, learner=self.learner, random_state=self.seed)
-        own, members = self._own_utility(named, picks, np.vstack([points, places]))
-        if named == "random":
-            utility = np.where(np.isnan(y), self.draws.orders[0, : len(y)].astype(float), np.nan)
-            grid, is_exact = _of_nearest(utility, points, places), False
-        elif own is not None:
-            utility = np.where(np.isnan(y), own[: len(y)], np.nan)
-            grid, is_exact = own[len(y) :], True
-        else:
-            found = utility_map(strategy, points, y, places if len(places) else None)
-            utility, grid, is_exact = found.rows, found.points, found.is_exact
-            members = [self.beliefs(model, places) for model in found.members if len(places)]
-        if named in _TOP_K and np.isfinite(utility).sum() >= size:
-            batch = self._top(utility, size)
-        elif named == "k-center":
-            batch = self._top(utility, 1)
-            batch += self.advise(named, [*picks, *batch], size - 1).picks
-        else:
-            batch = strategy.query(points, y, batch_size=size).tolist()
-        return Advice(batch, utility, grid, is_exact, members)
+        places = self.task.places
+        ready, lots = self._ready(strategy)
+        y = self._y(picks)
+        found = utility_map(ready, self.task.points, y, places, batch_size=batch_size, lots=lots)
+        members = [self.beliefs(model, places) for model in found.members]
+        return Advice(found.picks, found.rows, found.points, found.is_exact, members)
 
     def play(self, strategy: Any, batch_size: int) -> Iterator[list[int]]:
         """Let a strategy spend the budget, and yield its picks so far after each batch.
@@ -145,8 +115,10 @@ class Loop:
         The picks are kept, so that a run which was abandoned goes on where it stopped.
         """
         picks = self._played.setdefault((strategy, batch_size), [])
+        ready, lots = self._ready(strategy)
         while (left := self.budget - len(picks)) > 0:
-            picks += self.advise(strategy, picks, min(batch_size, left)).picks
+            y, size = self._y(picks), min(batch_size, left)
+            picks += finish(choose(ready, self.task.points, y, None, size, lots=lots)).rows.tolist()
             yield picks
 
     def played_curve(self, strategy: Any, batch_size: int) -> Curve | None:
@@ -172,51 +144,12 @@ class Loop:
         """Return the score after the first few of the picks, for each of the counts."""
         return Curve(list(counts), np.array([self.score(picks[:count]) for count in counts], float))
 
-    def _fit_on(self, labeled: Ints) -> Any:
-        X, rng = self.task.points[labeled], np.random.default_rng(self.seed)
-        try:
-            return fit_learner(self.learner, X, self.answers[labeled], rng)
-        except CannotFit:
-            return None
+    def _y(self, picks: Sequence[int]) -> Floats:
+        y = np.full(len(self.answers), np.nan)
+        y[self.labeled(picks)] = self.answers[self.labeled(picks)]
+        return y
 
-    def _own_utility(
-        self, named: str | None, picks: Sequence[int], places: Floats
-    ) -> tuple[Floats | None, list[Floats]]:
-        """Return the utilities that the library would draw lots for, which a page cannot repeat."""
-        n_points = len(self.task.points)
-        if named == "committee":
-            models = [model for model in self._committee(picks) if model is not None]
-            if not models:
-                return None, []
-            votes = np.eye(self.n_classes)[[model.predict(places) for model in models]].mean(axis=0)
-            members = [self.beliefs(model, places)[:, n_points:] for model in models]
-            return entr(votes).sum(axis=1), members
-        if named not in ("bald", "expected-error") or not isinstance(self.learner, Threshold):
-            return None, []
-        p = self.beliefs(self.fit(picks), places)
-        if named == "bald":  # every threshold is sure of every label, so all doubt is disagreement
-            return entr(p).sum(axis=0), []
-        return expected_error_reduction(p[1], np.delete(p[1, :n_points], self.labeled(picks))), []
-
-    def _committee(self, picks: Sequence[int]) -> Iterator[Any]:
-        """Fit each member on a bootstrap sample drawn within each class, as `Committee` does."""
-        labeled = self.labeled(picks)
-        groups = [labeled[self.answers[labeled] == code] for code in range(self.n_classes)]
-        for draws in self.draws.members.astype(float):
-            yield self._fit_on(np.hstack([g[(draws[g] * len(g)).astype(int)] for g in groups]))
-
-    def _top(self, utility: Floats, size: int) -> list[int]:
-        """Return the best points. Ties, to within rounding, go by the order of a random run."""
-        left, lots, batch = utility.copy(), self.draws.orders[0, : len(utility)], []
-        for _ in range(size):
-            is_tied = left >= np.nanmax(left) - 1e-9
-            batch.append(int(np.argmax(np.where(is_tied, lots, -1))))
-            left[batch[-1]] = np.nan
-        return batch
-
-
-def _of_nearest(utility: Floats, points: Floats, places: Floats) -> Floats:
-    scored = ~np.isnan(utility)
-    if not len(places):
-        return np.empty(0)
-    return np.asarray(utility[scored][pairwise_distances_argmin(places, points[scored])])
+    def _ready(self, strategy: Any) -> tuple[Strategy, Draws | None]:
+        """Return the library's strategy, and the page's lots if the page can play it too."""
+        lots = self.draws if strategy in PLAYABLE else None
+        return as_strategy(strategy, learner=self.learner, random_state=self.seed), lots

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from alviz._checks import Floats
-from alviz.widgets.query_playground.loop import Advice, Curve, Loop
+from alviz.widgets.query_playground.loop import Advice, Curve, QueryLoop
 
 
 @dataclass(frozen=True, eq=False)
 class Situation:
     """Everything is worked out when it is first read, as the browser usually needs none of it."""
 
-    loop: Loop
+    loop: QueryLoop
     picks: list[int]
     strategies: Mapping[str, Any]  # one or two, by title
     batch_size: int
@@ -39,7 +39,7 @@ class Situation:
     def advice(self) -> list[Advice]:
         """Each strategy's next batch and utilities."""
         return [
-            self.loop.advise(strategy, self.picks, self.batch_size, self.loop.task.places)
+            self.loop.advise(strategy, self.picks, self.batch_size)
             for strategy in self.strategies.values()
         ]
 

@@ -1,17 +1,20 @@
 """A pool of points in the plane whose labels can be bought, and test points to score a model on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
 
-from alviz._checks import Floats, Ints
+from alviz._checks import Bools, Floats, Ints
 from alviz._labels import UNLABELED, encode, find_classes
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._fitting import FittedFeatures
 from alviz.datasets._table import Table
 from alviz.partition._kernels import median_tau
 from alviz.plots._projection import project
+from alviz.strategies._pool import TIE, Lots, Pool
 
 MAX_POOL = 300
 N_RANDOM_RUNS = 20
@@ -51,7 +54,7 @@ class Task:
 
 
 @dataclass(frozen=True, eq=False)
-class Draws:
+class Draws(Lots):
     """Uniform random numbers, one for each point of a pool.
 
     They are drawn once and sent to the page, so that it makes the same choices as Python.
@@ -67,6 +70,27 @@ class Draws:
         shape = (N_RANDOM_RUNS + N_MEMBERS + 1, MAX_POOL)
         numbers = np.random.default_rng([seed, 1]).random(shape, dtype=np.float32)
         return cls(numbers[:N_RANDOM_RUNS], numbers[N_RANDOM_RUNS:-1], numbers[-1])
+
+    def is_tied(self, utilities: Floats, best: float) -> Bools:
+        """Tell which utilities are as good as the best, to within the page's rounding."""
+        return utilities >= best - TIE
+
+    def for_ties(self, pool: Pool) -> Floats:
+        """Return the first random run's numbers."""
+        return self.orders[0, pool.candidates].astype(float)
+
+    def for_rows(self, pool: Pool) -> Iterator[Floats]:
+        """Yield each random run's numbers in turn."""
+        return cycle(self.orders[:, : len(pool.codes)].astype(float))
+
+    def resamples(self, pool: Pool, members: list[np.random.Generator]) -> list[Ints]:
+        """Return the members' samples, in which each label names one of its class by its number."""
+        codes = pool.codes[pool.labeled]
+        groups = [np.flatnonzero(codes == code) for code in range(len(pool.classes))]
+        return [
+            np.hstack([group[(draws[group] * len(group)).astype(int)] for group in groups])
+            for draws in self.members[: len(members), pool.labeled].astype(float)
+        ]
 
 
 def own_task(source: Table | Corpus, n_points: int, seed: int) -> Task:

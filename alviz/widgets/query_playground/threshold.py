@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import entr
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from alviz._checks import Floats
@@ -37,19 +38,17 @@ class Threshold(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Return the class with more votes."""
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
+    def information(self, X: Floats) -> Floats:
+        """Return `BALD`'s utility. Each threshold is sure of every label, so all doubt counts."""
+        return np.asarray(entr(self.predict_proba(X)).sum(axis=1))
 
-def expected_error_reduction(asked: Floats, unlabeled: Floats) -> Floats:
-    """Return "expected-error" with no refitting, from the shares of votes for the second class.
+    def errors_after(self, X: Floats, judged: Floats) -> Floats:
+        """Return `ExpectedError`'s R after each row gets each label.
 
-    A label at a place with share a keeps only the thresholds on one side of it. That turns a share
-    z elsewhere into min(z / a, 1) or into max((z − a) / (1 − a), 0).
-    """
-
-    def error(shares: Floats) -> Floats:
-        return np.asarray(np.minimum(shares, 1 - shares).clip(min=0).mean(axis=-1))
-
-    is_open = (asked > 0) & (asked < 1)
-    a = np.where(is_open, asked, 0.5)
-    if_second = error(unlabeled / a[:, None])
-    if_first = error((unlabeled - a[:, None]) / (1 - a[:, None]))
-    return np.where(is_open, error(unlabeled) - a * if_second - (1 - a) * if_first, 0)
+        A label where the second class has a share a of the votes keeps only the thresholds on one
+        side. That turns a share z elsewhere into max((z − a) / (1 − a), 0) or min(z / a, 1).
+        """
+        a, z = self.predict_proba(X)[:, 1:], self.predict_proba(judged)[:, 1]
+        with np.errstate(divide="ignore", invalid="ignore"):  # a label that is sure changes nothing
+            shares = np.where((a > 0) & (a < 1), [(z - a) / (1 - a), z / a], z)
+        return np.asarray(np.minimum(shares, 1 - shares).clip(min=0).mean(axis=2).T)

@@ -9,13 +9,13 @@ import pandas as pd
 from alviz._checks import Ints, check_int
 from alviz.strategies._base import check_strategy
 from alviz.strategies._learner import check_fits
-from alviz.strategies._resolve import as_strategy
+from alviz.strategies._resolve import PLAYABLE, as_strategy
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, flag, number, whole
 from alviz.widgets.kit.work import Job
 from alviz.widgets.plane_kit.base import HeldSetting, StrategyWidget
-from alviz.widgets.query_playground.loop import BAND_COUNTS, BUDGET, IN_THE_BROWSER, Loop
+from alviz.widgets.query_playground.loop import BAND_COUNTS, BUDGET, QueryLoop
 from alviz.widgets.query_playground.presets import PRESET_TITLES, preset_task
 from alviz.widgets.query_playground.situation import Situation
 from alviz.widgets.query_playground.task import MAX_POOL, Draws, Task, own_task
@@ -186,7 +186,7 @@ class QueryPlayground(StrategyWidget):
         loop = self._situation.loop if settings == self._loop_settings else self._new_loop()
         task, strategies = loop.task, self._titled(self._strategy_keys)
         for key, strategy in zip(self._strategy_keys, strategies.values(), strict=True):
-            if key not in IN_THE_BROWSER:
+            if key not in PLAYABLE:
                 check_strategy(as_strategy(strategy, learner=loop.learner), range(loop.n_classes))
         now = Situation(loop, _positions(self.picks, task), strategies, self.batch_size)
         scene = self._choices(loop.n_classes) | {"budget": BUDGET, "tasks": {self.data: task}}
@@ -195,7 +195,7 @@ class QueryPlayground(StrategyWidget):
             self._situation, self._loop_settings = now, settings
             self._show(scene | parts)
 
-        if self.learner is None and set(self._strategy_keys) <= set(IN_THE_BROWSER):
+        if self.learner is None and set(self._strategy_keys) <= set(PLAYABLE):
             tasks = _preset_tasks(self.n_points, self.random_state) | {self.data: task}
             show({"tasks": tasks, "draws": loop.draws, "bandCounts": BAND_COUNTS})
             return
@@ -205,7 +205,7 @@ class QueryPlayground(StrategyWidget):
             yield from now.finish_curves()
             show({"picture": _picture(now, keys, data)})
 
-    def _new_loop(self) -> Loop:
+    def _new_loop(self) -> QueryLoop:
         seed = self.random_state
         if self.data in PRESET_TITLES:
             task = _preset_tasks(self.n_points, seed)[self.data]
@@ -213,7 +213,7 @@ class QueryPlayground(StrategyWidget):
             task = own_task(self._source, self.n_points or 200, seed)
         learner = self._learners[self.learner][1] if self.learner else None
         check_fits(learner, task.points, range(len(task.classes)))
-        return Loop(task, Draws.from_seed(seed), learner, self.noise, seed)
+        return QueryLoop(task, Draws.from_seed(seed), learner, self.noise, seed)
 
     def _frame(self) -> pd.DataFrame:
         return self._situation.to_frame()
