@@ -1,5 +1,6 @@
 """The interface of every batch strategy, which follows scikit-activeml's conventions."""
 
+import copy
 import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -148,6 +149,16 @@ def choose(
     first = len(y) if np.ndim(candidates) == 2 else 0  # results refer to the new rows
     indices = np.array(rows, dtype=np.intp) - first
     return Choice(indices, worth[:, first:], reason or strategy._reason, notes, utility)
+
+
+def completed(strategy: Strategy, learner: Any, random_state: Seed) -> Strategy:
+    """Return a checked copy, which has this learner and this seed if it had none of its own."""
+    strategy = copy.copy(strategy)
+    for name, value in {"learner": learner, "random_state": random_state}.items():
+        if getattr(strategy, name, "absent") is None:
+            setattr(strategy, name, value)
+    strategy._check_settings()
+    return strategy
 
 
 def check_strategy(strategy: Strategy, classes: Collection[Any]) -> None:

@@ -1,6 +1,5 @@
 """Names, functions and other libraries' objects, all as strategies."""
 
-import copy
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 from alviz._checks import Seed
 from alviz.strategies._adapters import Foreign, Function
 from alviz.strategies._bald import BALD
-from alviz.strategies._base import Strategy
+from alviz.strategies._base import Strategy, completed
 from alviz.strategies._committee import Committee
 from alviz.strategies._density import Density
 from alviz.strategies._design import Design
@@ -74,17 +73,12 @@ def as_strategy(strategy: Any, *, learner: Any = None, random_state: Seed = None
     Strategy
         A new object: the argument is not changed.
     """
-    found = _wrapped(strategy)
-    for name, value in {"learner": learner, "random_state": random_state}.items():
-        if getattr(found, name, "absent") is None:
-            setattr(found, name, value)
-    found._check_settings()
-    return found
+    return completed(_wrapped(strategy), learner, random_state)
 
 
 def _wrapped(strategy: Any) -> Strategy:
     if isinstance(strategy, Strategy):
-        return copy.copy(strategy)
+        return strategy
     if isinstance(strategy, str):
         name = strategy.strip().lower().replace("_", "-").replace(" ", "-")
         if make := NAMED.get(_SPELLINGS.get(name, name)):

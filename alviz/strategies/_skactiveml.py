@@ -9,9 +9,8 @@ from skactiveml.exceptions import MappingError
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from alviz._checks import Floats, Seed, check_rng
-from alviz.strategies._base import Strategy
+from alviz.strategies._base import Strategy, completed
 from alviz.strategies._learner import bootstrap, fit_learner, probabilities
-from alviz.strategies._resolve import as_strategy
 
 
 class AlvizStrategy(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
@@ -34,7 +33,7 @@ class AlvizStrategy(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
         clf: Any = None,
     ) -> Any:
         """As `Strategy.query`; a strategy with no learner of its own uses clf."""
-        strategy = as_strategy(self.strategy, learner=clf, random_state=self.random_state)
+        strategy = completed(self.strategy, clf, self.random_state)
         if np.ndim(candidates) == 2 and not strategy._scores_rows_alone:
             # On this error plot_utilities draws the real pool's utilities instead of a grid's.
             raise MappingError(

@@ -19,6 +19,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from alviz import _limits
 from alviz import strategies as s
 from alviz.strategies import as_strategy
+from alviz.strategies._base import choose
+from alviz.strategies._pool import copy_groups
 
 X = np.random.default_rng(0).normal(size=(12, 2))
 Y = ["b", "a", "a", "b"] + [None] * 8
@@ -157,8 +159,8 @@ def test_a_pool_too_large_for_memory_is_refused(name, monkeypatch):
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array])
 def test_copies_are_exactly_the_equal_rows(form):
     rows = np.array([[1e9, 1], [0, 0], [1e9, 1 + 1e-12], [1e9, 1], [-0.0, 0], [1, 1e9]])
-    assert s.copy_groups(form(rows)).tolist() == [0, 1, 2, 0, 1, 5]
-    assert s.copy_groups(form(rows[:3])).tolist() == [0, 1, 2]
+    assert copy_groups(form(rows)).tolist() == [0, 1, 2, 0, 1, 5]
+    assert copy_groups(form(rows[:3])).tolist() == [0, 1, 2]
 
 
 def test_a_small_pool_gets_one_blas_thread_and_the_caller_keeps_its_own():
@@ -171,6 +173,6 @@ def test_a_small_pool_gets_one_blas_thread_and_the_caller_keeps_its_own():
 
     with threadpool_limits(2):
         before = threads()
-        steps = s.choose(as_strategy(probe), X, Y)
+        steps = choose(as_strategy(probe), X, Y)
         next(steps)
         assert threads() == before

@@ -77,7 +77,7 @@ class Draws(Lots):
 
     def for_ties(self, pool: Pool) -> Floats:
         """Return the first random run's numbers."""
-        return self.orders[0, pool.candidates].astype(float)
+        return np.asarray(self.orders[0, pool.candidates], dtype=float)
 
     def for_rows(self, pool: Pool) -> Iterator[Floats]:
         """Yield each random run's numbers in turn."""
