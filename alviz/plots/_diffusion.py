@@ -14,7 +14,7 @@ from alviz._checks import Bools, Floats
 from alviz._labels import UNLABELED
 from alviz.dual._grads import GRADS
 from alviz.plots._spread import Spread, semantic_plane, spread
-from alviz.plots._style import BASELINE, CLASS_MARKERS, CLASSES, axes_or_new, plain
+from alviz.plots._style import BASELINE, CLASS_MARKERS, CLASSES, add_to_title, axes_or_new, plain
 
 
 def plot_diffusion(
@@ -47,7 +47,9 @@ def plot_diffusion(
     check_is_fitted(model)
     texts = _names(texts, "texts", len(model.document_scores_))
     words = _names(words, "words", len(model.word_scores_))
-    return draw_spread(axes_or_new(ax), spread(model, semantic_plane(model), texts, words, {}))
+    ax = axes_or_new(ax)
+    ax.set_title("Documents and words")
+    return draw_spread(ax, spread(model, semantic_plane(model), texts, words, {}))
 
 
 def draw_spread(ax: Axes, view: Spread, reach: int | None = None) -> Axes:
@@ -62,7 +64,7 @@ def draw_spread(ax: Axes, view: Spread, reach: int | None = None) -> Axes:
         for axis, width in zip((ax.xaxis, ax.yaxis), view.widths, strict=True):
             powers = 10 ** (np.ceil(np.log10(width / 2)) + np.arange(5))  # smaller ones collide
             axis.set_major_locator(FixedLocator([*-powers, 0, *powers]))
-        ax.set(title="A map: documents lie near their words")
+        add_to_title(ax, "a map")
         ax.set(xlabel="Map direction 1 (uneven scale)", ylabel="Map direction 2 (uneven scale)")
         return ax
     x = view.is_word.astype(float)
@@ -76,7 +78,7 @@ def draw_spread(ax: Axes, view: Spread, reach: int | None = None) -> Axes:
         name, score = plain(short(name)), f"{view.scores[i]:+.2f}" if shown[i] else ""
         text, side = (f"{score}  {name}", 1) if x[i] else (f"{name}  {score}", -1)
         ax.text(x[i] + 0.1 * side, y[i], text, ha="left" if x[i] else "right", va="center")
-    ax.set(title="The graph of documents and words", xlim=(-2, 2.1), ylim=(-0.1, 1))
+    ax.set(xlim=(-2, 2.1), ylim=(-0.1, 1))
     ax.set_axis_off()
     return ax
 

@@ -5,42 +5,32 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, PowerNorm, TwoSlopeNorm
+from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from alviz._checks import Floats, Ints
 from alviz.partition._problem import Problem
 from alviz.plots._solver_steps import Columns, partition_order
-from alviz.plots._style import FOCUS, RIVALS, plain
+from alviz.plots._style import FOCUS, plain
 
 MAX_NAMED = 20  # with more points, their names would overprint each other
 _INCHES_FOR_AN_ENTRY = 0.22
 _SHARE = LinearSegmentedColormap.from_list("share", ["white", FOCUS])
-_SLOPE = LinearSegmentedColormap.from_list("slope", [RIVALS[3], "white", RIVALS[1]])
 
 
-def draw_matrix(ax: Axes, M: Floats, b: int, columns: Columns, title: str) -> None:
+def draw_matrix(ax: Axes, M: Floats, b: int, columns: Columns) -> None:
     """Draw M square, with its last b rows framed."""
-    _draw_entries(ax, M[:, columns.order], "share", cmap=_SHARE, norm=PowerNorm(0.5, 0, 1))
-    _frame_batch_rows(ax, b, columns, title)
+    draw_entries(ax, M[:, columns.order], "share", cmap=_SHARE, norm=PowerNorm(0.5, 0, 1))
+    frame_batch_rows(ax, b, columns)
 
 
-def draw_gradient(ax: Axes, G: Floats, b: int, columns: Columns, title: str) -> None:
-    """Draw the gradient like M, in one colour for rises and another for falls."""
-    reach = 1.5 * np.abs(G).max() or 1  # beyond the data, so that digits stay readable
-    _draw_entries(
-        ax, G[:, columns.order], "slope", cmap=_SLOPE, norm=TwoSlopeNorm(0, -reach, reach)
-    )
-    _frame_batch_rows(ax, b, columns, title)
-
-
-def draw_batch_rows(ax: Axes, M_b: Floats, columns: Columns, title: str) -> None:
+def draw_batch_rows(ax: Axes, M_b: Floats, columns: Columns) -> None:
     """Draw M_b alone."""
-    _draw_entries(ax, M_b[:, columns.order], "share", cmap=_SHARE, vmin=0, aspect="auto")
+    draw_entries(ax, M_b[:, columns.order], "share", cmap=_SHARE, vmin=0, aspect="auto")
     name_columns(ax, columns)
     ax.set_yticks(range(len(M_b)), [str(row + 1) for row in range(len(M_b))])
-    ax.set(title=title, ylabel="row of $M_b$")
+    ax.set_ylabel("row of $M_b$")
 
 
 def draw_blocks(ax: Axes, problem: Problem, columns: Columns, rows: Ints) -> None:
@@ -53,7 +43,7 @@ def draw_blocks(ax: Axes, problem: Problem, columns: Columns, rows: Ints) -> Non
         corner, size = (start - 0.5, start - 0.5), end - start
         style: dict[str, Any] = {"fill": False, "color": FOCUS, "lw": 2, "ls": dash}
         ax.add_patch(Rectangle(corner, size, size, label=name, **style))
-    ax.set(title="Σ in its two blocks", xlabel="points, reordered", ylabel="points, reordered")
+    ax.set(xlabel="points, reordered", ylabel="points, reordered")
     ax.legend(fontsize="small", loc="upper right")
 
 
@@ -83,7 +73,7 @@ def name_columns(ax: Axes, columns: Columns) -> None:
     ax.set_xlabel("point")
 
 
-def _draw_entries(ax: Axes, matrix: Floats, meaning: str, **scale: Any) -> None:
+def draw_entries(ax: Axes, matrix: Floats, meaning: str, **scale: Any) -> None:
     """Paint a matrix, with its numbers where they fit and with a colour bar where they do not."""
     image = ax.imshow(matrix, **scale)
     ax.set_autoscale_on(False)
@@ -108,11 +98,11 @@ def _entry(value: float, meaning: str) -> str:
     return f"{value:.{0 if abs(value) >= 9.95 else 1}f}".replace("-", "−")
 
 
-def _frame_batch_rows(ax: Axes, b: int, columns: Columns, title: str) -> None:
+def frame_batch_rows(ax: Axes, b: int, columns: Columns) -> None:
     u = len(columns.names)
     ax.add_patch(Rectangle((-0.5, u - b - 0.5), u, b, fill=False, linewidth=2, clip_on=False))
     name_columns(ax, columns)
     middles = [(u - b - 1) / 2, u - (b + 1) / 2]
     ax.set_yticks(middles, ["the rest, $M_r$", "batch, $M_b$"], rotation=90, va="center")
     ax.tick_params(axis="y", length=0)
-    ax.set(title=title, ylabel="rows")
+    ax.set_ylabel("rows")

@@ -31,6 +31,7 @@ def plot_batch(batch: Batch, ax: Axes | None = None, *, iteration: int | None = 
     """
     state, ax = _state(batch, iteration), axes_or_new(ax)
     draw_pool(ax, Run(batch, *batch_plane(batch), Columns.of(batch)), state, rows_at(batch, state))
+    ax.set_title("The pool")
     return ax
 
 
@@ -40,8 +41,8 @@ def plot_matrix(
     """Draw the relaxed matrix M with M_b framed, or the permutation that it rounds to."""
     trace, state, ax = _relaxed(batch), _state(batch, iteration), axes_or_new(ax)
     M = rounded_matrix(trace, state) if rounded else trace.matrix(state)
-    title = f"{'M rounded' if rounded else 'M'} at iteration {state}"
-    draw_matrix(ax, M, len(batch.indices), Columns.of(batch), title)
+    ax.set_title(f"{'M rounded' if rounded else 'M'} at iteration {state}")
+    draw_matrix(ax, M, len(batch.indices), Columns.of(batch))
     return ax
 
 
@@ -52,8 +53,8 @@ def plot_rounding(batch: Batch, ax: Axes | None = None, *, iteration: int | None
     for number, (row, column) in enumerate(cells, start=1):
         box = {"facecolor": "white"}
         ax.text(column, row, str(number), ha="center", va="center", bbox=box, zorder=4)
-    title = f"Rounding $M_b$ at iteration {state}"
-    draw_batch_rows(ax, trace.matrix(state)[-b:], Columns.of(batch), title)
+    ax.set_title(f"Rounding $M_b$ at iteration {state}")
+    draw_batch_rows(ax, trace.matrix(state)[-b:], Columns.of(batch))
     strike_out(ax, cells, range(b))
     return ax
 
@@ -61,6 +62,7 @@ def plot_rounding(batch: Batch, ax: Axes | None = None, *, iteration: int | None
 def plot_partition(batch: Batch, ax: Axes | None = None, *, iteration: int | None = None) -> Axes:
     """Draw Σ reordered into the two blocks whose log-determinants make up f."""
     problem, state, ax = problem_of(batch), _state(batch, iteration), axes_or_new(ax)
+    ax.set_title("Σ in its two blocks")
     draw_blocks(ax, problem, Columns.of(batch), rows_at(batch, state))
     return ax
 
@@ -69,6 +71,7 @@ def plot_line_search(batch: Batch, ax: Axes | None = None, *, iteration: int = 0
     """Draw the objective on the way from M at ``iteration`` to the vertex, with the trial steps."""
     trace = _relaxed(batch)
     state, ax = check_int(iteration, "iteration", high=len(trace.iterations) - 1), axes_or_new(ax)
+    ax.set_title(f"Line search from iteration {state}")
     draw_line_search(ax, trace, state)
     return ax
 
@@ -80,6 +83,7 @@ def plot_objective(
     problem_of(batch)  # refuses a batch from the large-pool path, before a figure is made
     trace, state = _relaxed(batch) if relaxed else None, _state(batch, iteration)
     ax = axes_or_new(ax)
+    ax.set_title("Relaxed objective" if relaxed else "The batch")
     if trace is None:
         draw_quality(ax, batch, state)
     else:

@@ -9,18 +9,13 @@ from matplotlib.colors import to_rgb
 from scipy.ndimage import maximum_filter
 
 from alviz._checks import Floats, Ints
-from alviz.plots._style import BASELINE, CLASS_MARKERS, CLASSES, FOCUS, plain
+from alviz.plots._style import BASELINE, CLASS_MARKERS, CLASSES, FOCUS, plain, scatter
 
 
 def class_style(code: int) -> dict[str, Any]:
     """Return the colour and marker of the class with this number."""
     marker = CLASS_MARKERS[(code + code // len(CLASSES)) % len(CLASS_MARKERS)]
     return {"color": CLASSES[code % len(CLASSES)], "marker": marker}
-
-
-def scatter(ax: Axes, points: Floats, **style: Any) -> None:
-    """Draw points that are given as rows of two coordinates."""
-    ax.scatter(points[:, 0], points[:, 1], **style)
 
 
 def shade(ax: Axes, spans: Floats, opacity: Floats, color: str) -> None:

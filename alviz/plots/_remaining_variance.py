@@ -11,7 +11,7 @@ from alviz.partition._kernels import check_kernel, median_tau
 from alviz.partition._trace import Batch
 from alviz.plots._board import Board
 from alviz.plots._projection import project, with_depth
-from alviz.plots._style import FOCUS, axes_or_new, plain
+from alviz.plots._style import FOCUS, add_to_title, axes_or_new, plain
 
 _UNKNOWN = LinearSegmentedColormap.from_list("unknown", ["white", "#a8a8a8"])
 
@@ -48,7 +48,9 @@ def plot_remaining_variance(
     tau, noise = tau or median_tau(matrix), check_number(noise, "noise", strict=True)
     projection = project(matrix)
     board = Board(with_depth(matrix, projection), is_labeled, tau, noise)
-    ax = draw_plane(axes_or_new(ax), board, rows, projection.axes)
+    ax = axes_or_new(ax)
+    ax.set_title("What the batch leaves unknown")
+    draw_plane(ax, board, rows, projection.axes)
     ax.legend(fontsize="small", markerscale=0.7)
     return ax
 
@@ -69,8 +71,9 @@ def draw_plane(ax: Axes, board: Board, batch: Ints, names: tuple[str, str]) -> A
     if board.is_labeled.any():
         mark(ax, board, board.is_labeled, "labelled", s=45, marker="s", color="black")
     mark(ax, board, batch, "batch", s=130, color=FOCUS, edgecolors="black")
-    title = "What the batch leaves unknown" + (" (a slice)" if board.points.shape[1] > 2 else "")
-    ax.set(title=title, xlabel=plain(names[0]), ylabel=plain(names[1]))
+    if board.points.shape[1] > 2:
+        add_to_title(ax, "a slice")
+    ax.set(xlabel=plain(names[0]), ylabel=plain(names[1]))
     return ax
 
 

@@ -8,10 +8,8 @@ from matplotlib.ticker import MaxNLocator
 
 from alviz._checks import Floats, Ints
 from alviz.partition._trace import Batch, RelaxationTrace, problem_of
-from alviz.plots._matrices import MAX_NAMED, name_columns
-from alviz.plots._plane import scatter
+from alviz.plots._matrices import MAX_NAMED
 from alviz.plots._solver_steps import (
-    Columns,
     Run,
     line_profile,
     matrix_at,
@@ -19,7 +17,7 @@ from alviz.plots._solver_steps import (
     references,
     result_state,
 )
-from alviz.plots._style import BASELINE, BEST, FOCUS, plain
+from alviz.plots._style import BASELINE, BEST, FOCUS, add_to_title, plain, scatter
 
 
 def draw_pool(
@@ -38,7 +36,7 @@ def draw_pool(
     if len(columns.rows) <= MAX_NAMED:
         for text, place in zip(columns.names, points[columns.rows], strict=True):
             ax.annotate(plain(text), place, xytext=(9, 7), textcoords="offset points")
-    ax.set(title="The pool", xlabel=plain(axes[0]), ylabel=plain(axes[1]))
+    ax.set(xlabel=plain(axes[0]), ylabel=plain(axes[1]))
     ax.margins(0.12)
     ax.set_aspect("equal", adjustable="datalim")
     ax.legend(fontsize="small", markerscale=0.6, framealpha=0.5)
@@ -52,8 +50,7 @@ def draw_line_search(ax: Axes, trace: RelaxationTrace, state: int, *, trials: bo
         tried = [t for t in taken.trials if (t[0] == taken.step) == (name == "accepted")]
         if tried and trials:
             ax.plot(*np.transpose(tried), marker, color=color, markersize=9, label=name)
-    ax.set(title=f"Line search from iteration {state}", xlabel="step size s")
-    ax.set_ylabel("objective at M + sD")
+    ax.set(xlabel="step size s", ylabel="objective at M + sD")
     ax.legend(fontsize="small")
 
 
@@ -67,34 +64,17 @@ def draw_quality(ax: Axes, batch: Batch, state: int, bound: float | None = None)
         ax.axhline(bound, color="black", linestyle=":", label="upper bound")
     kept = result_state(batch)
     ax.scatter(kept, values[kept], marker="*", color="black", zorder=3, label="the result")
-    ax.set(title=f"The batch: f = {values[state]:.2f}", ylabel="f(Q)")
+    add_to_title(ax, f"f = {values[state]:.2f}")
+    ax.set_ylabel("f(Q)")
     ax.legend(fontsize="small")
 
 
 def draw_relaxed_objective(ax: Axes, batch: Batch, trace: RelaxationTrace, state: int) -> None:
     """Draw the objective that the solver climbs."""
     _draw_history(ax, batch, trace.objectives, state)
-    ax.set(title=f"Relaxed objective = {trace.objectives[state]:.2f}", ylabel="relaxed objective")
+    add_to_title(ax, f"{trace.objectives[state]:.2f}")
+    ax.set_ylabel("relaxed objective")
     ax.legend(fontsize="small")
-
-
-def draw_change(ax: Axes, batch: Batch, trace: RelaxationTrace, state: int) -> None:
-    """Draw the objective before and after rounding."""
-    values = trace.objectives[state], trace.rounded_objectives[state]
-    ax.plot([f"before: {values[0]:.1f}", f"after: {values[1]:.1f}"], values, "o-", color=FOCUS)
-    draw_references(ax, batch)
-    ax.set(title="What rounding does to the score", xlabel="rounding", ylabel="objective")
-    ax.margins(0.3, 0.1)
-    ax.legend(fontsize="small")
-
-
-def draw_gains(ax: Axes, gains: Floats, columns: Columns, move: int) -> None:
-    """Draw what each point would gain in one move of greedy or swap."""
-    gains = gains[columns.order]
-    free = np.flatnonzero(np.isfinite(gains))
-    ax.bar(free, gains[free], color=[FOCUS if j == gains.argmax() else BASELINE for j in free])
-    name_columns(ax, columns)
-    ax.set(title=f"What each point would gain in move {move}", ylabel="gain in f")
 
 
 def draw_references(ax: Axes, batch: Batch) -> None:

@@ -23,7 +23,6 @@ from alviz.partition._trace import (
 from alviz.plots._projection import project, project_kernel
 
 N_RANDOM = 300
-PHASES = ("gradient", "vertex", "search", "update")
 _MAX_OPTIMALLY_ORDERED = 250  # the time for the best order of the leaves grows as the cube
 
 
@@ -99,35 +98,6 @@ class Run:
     columns: Columns
 
 
-@dataclass(frozen=True)
-class Moment:
-    """One frame of a run. Iteration 0 is the start, and counts as an update."""
-
-    iteration: int
-    phase: str
-
-    @classmethod
-    def within(cls, batch: Batch, iteration: int, phase: str) -> Self:
-        """Return the nearest frame that the run has. Greedy and swap have only updates."""
-        iteration = min(iteration, last_state(batch))
-        has_phases = iteration > 0 and isinstance(batch.trace, RelaxationTrace)
-        return cls(iteration, phase if has_phases else "update")
-
-    @property
-    def state(self) -> int:
-        """How many updates have been made."""
-        return self.iteration - (self.phase != "update")
-
-    @property
-    def step(self) -> int:
-        """The position in the trace of the iteration on show, or at the start of the first."""
-        return max(self.iteration - 1, 0)
-
-    def has_reached(self, phase: str) -> bool:
-        """Return whether the iteration on show has come as far as a phase."""
-        return self.iteration > 0 and PHASES.index(self.phase) >= PHASES.index(phase)
-
-
 def last_state(batch: Batch) -> int:
     """Return how many iterations, or moves, the run took."""
     trace = batch.trace
@@ -179,20 +149,6 @@ def line_profile(trace: RelaxationTrace, state: int, n_samples: int = 20) -> tup
     sizes = np.union1d(np.linspace(0, 1, n_samples) ** 2, [size for size, _ in iteration.trials])
     values = [relaxed_value(trace, towards(M, iteration.vertex, s)) for s in sizes]
     return sizes, np.array(values)
-
-
-def fractional_state(trace: RelaxationTrace) -> int:
-    """Return the last state, up to the kept one, at which rounding has real work to do."""
-    sureness = [np.mean([pick.value for pick in picks]) for picks in trace.picks[: trace.kept + 1]]
-    return max((state for state, mean in enumerate(sureness) if mean <= 0.6), default=0)
-
-
-def denied_wishes(trace: RelaxationTrace, state: int, count: int) -> list[tuple[int, int]]:
-    """Return the largest entry of each row of M_b whose column another row has picked by now."""
-    picks = trace.picks[state]
-    M_b, taken = trace.matrix(state)[-len(picks) :], [pick.column for pick in picks[:count]]
-    wishes = [(row, int(M_b[row].argmax()), value) for row, _, value in picks]
-    return [(row, j) for row, j, value in wishes if j in taken and M_b[row, j] > value + 1e-6]
 
 
 def partition_order(problem: Problem, pool: Ints, rows: Ints) -> Ints:

@@ -1,8 +1,12 @@
 """What all figures share: one meaning per colour, and users' text kept as text."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 
-# After Okabe and Ito's colour-blind-safe hues; widgets/static/kit/theme.js gives the same meanings.
+from alviz._checks import Floats
+
+# After Okabe and Ito's colour-blind-safe hues; the widgets' theme.js gives the same meanings.
 CLASSES = ("#c85200", "#0072b2", "#8a8a00", "#56b4e9", "#8c564b", "#4d5d6c")
 CLASS_MARKERS = ("v", "o", "s", "D", "P", "X")
 FOCUS = "#7b3fbf"  # what is being chosen or followed: the batch, the selected curve
@@ -31,3 +35,13 @@ def say(ax: Axes, text: str) -> None:
     """Put a sentence in the place of a picture."""
     ax.text(0.5, 0.5, text, ha="center", va="center", wrap=True)
     ax.set_axis_off()
+
+
+def add_to_title(ax: Axes, detail: str) -> None:
+    """Follow the title with what holds for this one picture."""
+    ax.set_title(f"{ax.get_title()}: {detail}")
+
+
+def scatter(ax: Axes, points: Floats, **style: Any) -> None:
+    """Draw points that are given as rows of two coordinates."""
+    ax.scatter(points[:, 0], points[:, 1], **style)

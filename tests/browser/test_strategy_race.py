@@ -31,7 +31,7 @@ def test_the_clicker_runs_through_the_rounds_to_the_table(notebook):
     expect(lanes.locator("[data-role=boundary]")).to_have_count(2)
 
     widget.press("PageDown")
-    expect(widget.locator("[data-chart=bands]")).to_contain_text("Mean of 3 splits")
+    expect(widget.locator("[data-chart=bands]")).to_contain_text("Mean accuracy of 3 splits")
     table = "alviz.experiments.significance_table(w.result).reset_index().iloc[0]"
     rival, win, lose, overall = notebook.run(f"print(*{table})").split()
     cells = [rival, f"{float(win):.0f}", f"{float(lose):.0f}", overall]
@@ -70,5 +70,5 @@ def test_a_saved_page_scrubs_and_turns_the_table(saved_page):
     widget.press("End")
     open_settings(widget)
     widget.get_by_label("table for").select_option(label="Random")
-    expect(widget.locator("[data-chart=table]")).to_contain_text("Random against each")
+    expect(widget.locator("[data-chart=table]")).to_contain_text("Wins and losses of Random")
     expect(widget.locator("[data-role=band]")).to_have_count(3)

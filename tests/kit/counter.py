@@ -5,14 +5,23 @@ from pathlib import Path
 import pandas as pd
 
 from alviz.widgets.kit.base import Widget
+from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.settings import choice, whole
 
 
+def draw_values(ax, scene):
+    ax.plot(scene["values"])
+
+
 class Counter(Widget):
     _module = str(Path(__file__).with_suffix(""))
-    _panels = {"curve": "Curve", "square": "Square", "list": "List", "spare": "Spare"}
-    _covered = ("list",)
+    _panels = {
+        "curve": Panel("Curve", draw_values),
+        "square": Panel("Square", draw_values),
+        "list": Panel("List", draw_values, covered=True),
+        "spare": Panel("Spare", draw_values),
+    }
     _controls = ("count", "power", "random_state")
     _main_controls = ("count",)
 
@@ -45,9 +54,6 @@ class Counter(Widget):
             values = [*values, number**self.power]
             self._show({"values": values, "seed": self.random_state})
             yield number / self.count, f"Number {number}"
-
-    def _draw_panel(self, name, figure):
-        figure.subplots().set_title(name)
 
     def _frame(self):
         return pd.DataFrame({"value": self.values})

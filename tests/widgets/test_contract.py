@@ -2,11 +2,14 @@
 
 import inspect
 import json
+import pydoc
 import re
 import weakref
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pytest
+from IPython.core.completer import IPCompleter
 
 import alviz
 from alviz.widgets.kit.results import Result
@@ -56,8 +59,25 @@ def parameters_in(docstring):
 
 def test_the_docstring_has_an_entry_for_each_setting_and_no_other(name):
     widget_type = getattr(alviz, name)
-    arguments = inspect.signature(widget_type).parameters.keys() - {"settings"}
-    assert parameters_in(inspect.getdoc(widget_type)) == widget_type._declared().keys() | arguments
+    arguments = inspect.signature(widget_type).parameters.keys() - {"version"}
+    assert parameters_in(inspect.getdoc(widget_type)) == arguments
+
+
+def test_help_shows_each_setting_as_a_keyword_with_its_default(name):
+    widget_type = getattr(alviz, name)
+    _, *keywords = inspect.signature(widget_type).parameters.values()
+    assert {each.kind for each in keywords} == {inspect.Parameter.KEYWORD_ONLY}
+    heading = pydoc.render_doc(widget_type, renderer=pydoc.plaintext).partition("Parameters")[0]
+    assert "reveal=" in heading
+    assert "presentation=False" in heading
+    assert "**" not in heading
+    assert widget_type._declared().keys() <= set(re.findall(r"(\w+)=", heading))
+
+
+def test_ipython_completes_the_settings(name):
+    completer = IPCompleter(namespace={name: getattr(alviz, name)}, use_jedi=False)
+    completer.text_until_cursor = f"{name}(show_con"
+    assert completer.python_func_kw_matches("show_con") == ["show_controls="]
 
 
 def test_the_docstring_names_every_panel_and_control(name):
@@ -65,15 +85,27 @@ def test_the_docstring_names_every_panel_and_control(name):
     words = set(re.findall(r"[\w-]+", inspect.getdoc(widget_type)))
     assert {*widget_type._panels, *widget_type._controls} - words == set()
     assert set(widget_type._main_controls) <= set(widget_type._controls)
-    assert set(widget_type._covered) <= set(widget_type._panels)
 
 
-def test_every_panel_can_be_drawn_and_the_numbers_and_results_read(name):
+def marks_in(ax):
+    """What is drawn in the axes, leaving out the title, the axes themselves and empty marks."""
+    return [
+        *(line for line in ax.lines if np.isfinite(line.get_xydata()).any()),
+        *(each for each in ax.collections if len(each.get_offsets()) and each.get_paths()),
+        *(bar for bar in ax.patches if np.nan_to_num(bar.get_extents().size).all()),
+        *(text for text in ax.texts if text.get_text().strip()),
+        *ax.images,
+        *ax.tables,
+    ]
+
+
+def test_no_panel_is_blank_and_the_numbers_and_results_can_be_read(name):
     widget = quick(name)
     for panel in widget._panels:
         widget.panels = [panel]
         (place,) = widget.figure().subfigs
-        assert place.axes or place.texts, panel
+        assert place.axes, panel
+        assert all(map(marks_in, place.axes)), panel
     assert len(widget.to_frame().columns) > 1
     results = [key for key, trait in widget.traits().items() if isinstance(trait, Result)]
     assert any(getattr(widget, key) is not None for key in results)

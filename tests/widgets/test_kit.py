@@ -89,11 +89,11 @@ def test_a_widget_that_nothing_holds_or_shows_is_let_go_and_the_others_are_not()
 
 def test_the_figure_shows_the_chosen_panels_and_keeps_the_cover():
     def titles(**settings):
-        return [ax.get_title() for ax in Counter(**settings).figure().axes]
+        return [ax.get_title() for ax in Counter(**settings).figure().axes if ax.lines]
 
-    assert titles() == ["curve", "square", "list"]
-    assert titles(reveal=False) == ["curve", "square"]
-    assert titles(panels=["spare"]) == ["spare"]
+    assert titles() == ["Curve", "Square", "List"]
+    assert titles(reveal=False) == ["Curve", "Square"]
+    assert titles(panels=["spare"]) == ["Spare"]
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ def test_the_frame_the_figure_and_the_scene_show_the_same_matrices_under_the_sam
 
 @pytest.mark.parametrize(
     ("phase", "title"),
-    [("gradient", "gradient"), ("vertex", "vertex"), ("search", "how far"), ("update", "M after")],
+    [("gradient", "gradient"), ("vertex", "vertex"), ("search", "How far"), ("update", "M: after")],
 )
 def test_the_figures_stage_follows_the_phase(phase, title):
     assert title in OptimizerStepper(iteration=1, phase=phase).figure().axes[0].get_title()
@@ -219,7 +219,7 @@ def test_the_animation_shows_each_phase_as_the_figure_does(tmp_path, monkeypatch
 
     monkeypatch.setattr("alviz.widgets.optimizer_stepper.figure.save_gif", note_titles)
     stepper.save_animation(tmp_path / "run.gif")
-    words = ["start", "gradient", "vertex", "how far", "M after"]
+    words = ["start", "gradient", "vertex", "How far", "M: after"]
     assert all(word in title for word, title in zip(words, titles, strict=True))
     assert stepper.iteration == 0
 

@@ -46,7 +46,7 @@ export function planeDrawer(chart, state) {
     const outline = { ...rival, hollow: true, width: 2.6 };
     const shade = { color: baseline, opacity: DARKEST };
     chart.begin({
-      title: `Grey is what your batch leaves unknown${scene.features > 2 ? " (a slice of the space)" : ""}`,
+      title: `${chart.title}${scene.features > 2 ? " (a slice of the space)" : ""}`,
       square: true,
       grid: false,
       x: { label: scene.axes[0], span: steadySpan(state, 1) },
@@ -116,7 +116,7 @@ export function drawScores(chart, state) {
   const hasGap = !covered && best?.proven === false && best.bound !== undefined;
   const reach = Math.max(most - from, 1e-3);
   chart.begin({
-    title: `How much a batch of ${size} tells`,
+    title: `${chart.title}: ${size} point${size === 1 ? "" : "s"}`,
     x: { label, span: [from, from + 1.3 * reach] },
     y: { label: "batch", span: [3.6, -0.6], ticks: range(4), format: (i) => bars[i].name },
     grid: false,
@@ -156,8 +156,7 @@ export function drawSigma(chart, state, marked) {
   const { ink, focus, paper } = chart.theme;
   const order = state.order;
   const n = order.length;
-  const title =
-    marked < 0 ? "How alike the points are: Σ" : `Σ, and the row of point ${state.name(marked)}`;
+  const title = marked < 0 ? `${chart.title}: Σ` : `Σ, and the row of point ${state.name(marked)}`;
   // The key stands beside the matrix, which leaves it the panel's whole height.
   const room = chart.heading(title);
   const { em } = chart.theme;

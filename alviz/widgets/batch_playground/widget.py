@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from alviz._checks import Ints
 from alviz.partition._solve import Options, solve
 from alviz.partition._trace import Batch
 from alviz.plots._board import MAX_BATCH, RANDOM_DRAWS, Board
+from alviz.widgets.batch_playground import figure
 from alviz.widgets.batch_playground.sample import (
     MAX_LABELED,
     MAX_POINTS,
@@ -20,15 +21,13 @@ from alviz.widgets.batch_playground.sample import (
     check_picks,
     check_points,
 )
+from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, choice, number, whole
 from alviz.widgets.kit.table_or_texts import TableOrTextsWidget
 from alviz.widgets.kit.work import Job
 from alviz.widgets.partition_kit.base import check_labeled, forget_picture
-
-if TYPE_CHECKING:
-    from matplotlib.figure import SubFigure
 
 _PROOF_SECONDS = 3.0  # for each size of batch
 _PATIENCE_SECONDS = 0.3  # after this, the picture is shown without waiting for the proof
@@ -90,7 +89,11 @@ class BatchPlayground(TableOrTextsWidget):
 
     _module = "batch_playground/view"
     _toy_size = 40
-    _panels = {"plane": "The points", "scores": "Scores", "sigma": "Covariance Σ"}
+    _panels = {
+        "plane": Panel("Grey is what your batch leaves unknown", figure.draw_points),
+        "scores": Panel("How much a batch tells", figure.draw_scores),
+        "sigma": Panel("How alike the points are", figure.draw_sigma),
+    }
     _controls = (
         "tau_factor", "reveal", "tool", "batch_size", "noise", "data", "n_points", "clear",
         "restore",
@@ -228,14 +231,12 @@ class BatchPlayground(TableOrTextsWidget):
             show()
             yield progress
 
-    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
-        from alviz.widgets.batch_playground.figure import draw_playground_panel
-
+    def _view(self) -> figure.PlayedBatch:
         game = self._on_show()
         batch = self._places(game)
         size = len(batch) or self._capacity(game)
-        rivals = size, game.best.get(size), self.reveal
-        draw_playground_panel(name, figure.subplots(), game.board, batch, *rivals, game.sample.axes)
+        best = game.best.get(size)
+        return figure.PlayedBatch(game.board, game.sample.axes, batch, size, best, self.reveal)
 
     def _frame(self) -> pd.DataFrame:
         game = self._on_show()

@@ -56,7 +56,6 @@ export function drawCurves(chart, results, query, chosen) {
   ];
   const curves = [...students, oracle, majority].map((player) => player?.accuracy ?? []);
   chart.begin({
-    title: "What each student taught the model",
     x: axisWithRoom(chart, "words answered", lastQuery(results), names),
     y: accuracyAxis(padded(extent(...curves))),
     legend: [chart.isStage && { key: "line", label: "a student", ...faint }],

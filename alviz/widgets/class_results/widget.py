@@ -1,21 +1,26 @@
 """`ClassResults`: a whole class plays the oracle, and sees what its answers taught."""
 
 import os
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from alviz.datasets._load_corpus import load_corpus
+from alviz.widgets.class_results.figure import (
+    ClassView,
+    draw_files,
+    draw_student_curves,
+    draw_votes,
+)
 from alviz.widgets.class_results.hand_ins import answers_in
 from alviz.widgets.class_results.model import Results, add_up, simulated_answers
 from alviz.widgets.kit.base import Widget
+from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.settings import Setting, whole
 from alviz.widgets.kit.work import Job
-
-if TYPE_CHECKING:
-    from matplotlib.figure import SubFigure
 
 _N_FILES_IN_THE_NOTE = 3
 
@@ -56,12 +61,13 @@ class ClassResults(Widget):
 
     _module = "class_results/view"
     _panels = {
-        "curves": "Everyone's accuracy",
-        "agreed": "The class agrees on",
-        "disputed": "The class disagrees on",
-        "files": "Students and files",
+        "curves": Panel("What each student taught the model", draw_student_curves, covered=True),
+        "agreed": Panel("The class agrees on", partial(draw_votes, which="agreed"), covered=True),
+        "disputed": Panel(
+            "The class disagrees on", partial(draw_votes, which="disputed"), covered=True
+        ),
+        "files": Panel("Students and files", draw_files, covered=True),
     }
-    _covered = ("curves", "agreed", "disputed", "files")
     _controls = ("student", "read_again", "random_state")
     _main_controls = ("student", "read_again")
 
@@ -111,21 +117,9 @@ class ClassResults(Widget):
     def _frame(self) -> pd.DataFrame:
         return self._results.frame()
 
-    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
-        from alviz.widgets.class_results.figure import draw_files, draw_student_curves, draw_votes
-
-        ax, results = figure.subplots(), self._results
-        if name == "curves":
-            last = max(len(student.words) for student in results.students)
-            draw_student_curves(
-                ax, results, last if self.query is None else self.query, self.student
-            )
-            if self._shown["isSimulated"]:
-                ax.set_title(f"{ax.get_title()} (a simulated class)")
-        elif name == "files":
-            draw_files(ax, results, dict(self._shown["skipped"]))
-        else:
-            draw_votes(ax, results, getattr(results, name), self._panels[name])
+    def _view(self) -> ClassView:
+        skipped, is_simulated = dict(self._shown["skipped"]), self._shown["isSimulated"]
+        return ClassView(self._results, self.query, self.student, skipped, is_simulated)
 
 
 def _note(skipped: list[str], n_other_set_up: int) -> str:

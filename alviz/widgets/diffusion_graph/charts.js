@@ -11,7 +11,6 @@ import { drawCursor, drawNodes } from "./nodes.js";
 export function drawDistance(chart, view) {
   const { distances, scores } = view.spread;
   chart.begin({
-    title: "How far labels carry",
     x: {
       label: "edges from the nearest label",
       span: padded([0, Math.max(2, ...distances)]),
@@ -42,7 +41,6 @@ export function drawStrongest(chart, { spread, isShown, active }) {
   );
   const rows = range(strongest.length);
   chart.begin({
-    title: "Strongest unlabelled words",
     x: {
       label: "score",
       span: padded(

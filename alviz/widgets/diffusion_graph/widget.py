@@ -1,7 +1,7 @@
 """`DiffusionGraph`: click a word or a document, and see its label spread."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from alviz.plots._spread import (
     semantic_plane,
     spread,
 )
-from alviz.widgets.diffusion_graph import texts
+from alviz.widgets.diffusion_graph import figure, texts
 from alviz.widgets.diffusion_graph.given import (
     Given,
     as_nodes,
@@ -40,13 +40,11 @@ from alviz.widgets.diffusion_graph.given import (
     telling_words,
 )
 from alviz.widgets.kit.corpus import MODELS, CorpusWidget
+from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, choice, number, whole
 from alviz.widgets.kit.work import Job
-
-if TYPE_CHECKING:
-    from matplotlib.figure import SubFigure
 
 _OF_THE_DATA = ("sentences", "classes", "word_labels", "document_labels", "reach")
 # The paper's kernel makes the scores balance within each piece of a graph, so a lone sentence
@@ -108,12 +106,11 @@ class DiffusionGraph(CorpusWidget):
     _module = "diffusion_graph/view"
     _offered = (texts.EXAMPLE, *CorpusWidget._offered)
     _panels = {
-        "graph": "Documents and words",
-        "distance": "How far labels carry",
-        "strongest": "Strongest words",
-        "sentences": "Your sentences",
+        "graph": Panel("Documents and words", figure.draw_graph),
+        "distance": Panel("How far labels carry", figure.draw_distance, covered=True),
+        "strongest": Panel("Strongest unlabelled words", figure.draw_strongest, covered=True),
+        "sentences": Panel("Your sentences", figure.draw_lines),
     }
-    _covered = ("distance", "strongest")
     _controls = ("label_word", "edit", "clear", "data", "model", "p", "mu", "form")
     _main_controls = ("label_word", "edit")
 
@@ -205,18 +202,18 @@ class DiffusionGraph(CorpusWidget):
         self._nodes = node_frame(model, corpus.texts, split.vocabulary, given)
         self._show(scene, _note(graph, view, p))
 
-    def _saved_scene(self) -> Scene:
+    def _saved_scene(self, with_texts: bool) -> Scene:
         """Add a small graph's kernel, so that the page can be labelled with no Python."""
         view, model = self._shown["spread"], self._fitted
         if view.edges is None or not isinstance(model, GRADS):
-            return self._shown
+            return super()._saved_scene(with_texts)
         solver = {
             "kernel": list(model.kernel_matrix(view.nodes, view.nodes)),
             "mu": self.mu,
             "truth": self._split.truth[view.nodes[~view.is_word]],
             "nStrongest": n_strongest(len(view.classes)),
         }
-        return self._shown | {"solver": solver}
+        return super()._saved_scene(with_texts) | {"solver": solver}
 
     def _prepare(self) -> _Prepared:
         key = self.data, self.sentences
@@ -286,16 +283,9 @@ class DiffusionGraph(CorpusWidget):
     def _frame(self) -> pd.DataFrame:
         return self._nodes.copy()
 
-    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
-        from alviz.plots._diffusion import draw_spread
-        from alviz.widgets.diffusion_graph.figure import draw_distance, draw_lines, draw_strongest
-
-        ax, reach = figure.subplots(), self.reach if self.reveal else 0
-        if name == "sentences":
-            draw_lines(ax, self._shown["lines"] or [])
-        else:
-            draw = {"graph": draw_spread, "distance": draw_distance, "strongest": draw_strongest}
-            draw[name](ax, self._shown["spread"], reach)
+    def _view(self) -> figure.DiffusionView:
+        reach = self.reach if self.reveal else 0
+        return figure.DiffusionView(self._shown["spread"], reach, self._shown["lines"] or [])
 
 
 def _n_pieces(graph: Graph) -> int:

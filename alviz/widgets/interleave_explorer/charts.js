@@ -61,7 +61,7 @@ export function drawMixes(chart, { mixes, chosen, nQueries, nSplits, ease }, bud
   );
   const isCut = (/** @type {PricedRun} */ mix) => hasLimit && mix.endsBefore(budget);
   chart.begin({
-    title: `Accuracy ${hasLimit ? `at a cost of ${short(budget)}` : `after ${nQueries} questions`}`,
+    title: chart.title + (hasLimit ? `: ${short(budget)}` : ` after ${nQueries} questions`),
     x: mixAxis(chart),
     y: accuracyAxis(padded(extent(lows, highs), 0.14)),
     legend: [
@@ -119,7 +119,7 @@ export function drawCosts(chart, { mixes, chosen, nQueries, ease }) {
     mixes.map((mix) => mix.finalCost),
   );
   chart.begin({
-    title: `Cost of ${nQueries} questions`,
+    title: `${chart.title} of ${nQueries} questions`,
     x: mixAxis(chart),
     y: { label: "cost", span: [0, 1.05 * extent(totals, [nQueries])[1]] },
     legend: [
@@ -164,7 +164,6 @@ export function drawCurves(chart, { mixes, rivals, chosen, budget, nQueries }) {
     [nQueries],
   )[1];
   chart.begin({
-    title: "Accuracy against cost",
     x: {
       label: isStage ? "cost so far (a document costs 1)" : "cost so far",
       span: [0, 1.03 * dearest],

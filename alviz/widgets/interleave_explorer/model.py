@@ -31,7 +31,7 @@ SCHEMES = {  # for words, for documents
 
 
 @dataclass(frozen=True, kw_only=True)
-class Protocol:
+class MixSettings:
     """What all the runs of one picture share. The defaults are the paper's."""
 
     model: str = "grads"

@@ -19,7 +19,7 @@ import numpy as np
 
 from alviz.datasets._load_corpus import load_corpus
 from alviz.dual._split import Split
-from alviz.widgets.interleave_explorer.model import Protocol, Runs, papers_p, simulate_mixes
+from alviz.widgets.interleave_explorer.model import MixSettings, Runs, papers_p, simulate_mixes
 
 FILE = Path(__file__).with_name("recording.npz")
 VERSION = 1
@@ -37,13 +37,13 @@ class Recorded:
     splits: list[Runs]
 
 
-def recorded_protocol(corpus_name: str) -> Protocol:
+def recorded_protocol(corpus_name: str) -> MixSettings:
     """Return the settings with which a corpus was recorded."""
-    return Protocol(p=papers_p(corpus_name), n_queries=N_QUERIES)
+    return MixSettings(p=papers_p(corpus_name), n_queries=N_QUERIES)
 
 
 def recorded_runs(
-    corpus_name: str, protocol: Protocol, names: Collection[str], seeds: range
+    corpus_name: str, protocol: MixSettings, names: Collection[str], seeds: range
 ) -> Recorded | None:
     """Return the named runs, or None unless the recording holds them all.
 

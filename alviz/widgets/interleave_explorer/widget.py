@@ -2,17 +2,18 @@
 
 from dataclasses import asdict
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from alviz._checks import check_number
 from alviz.dual._run import band_factor
+from alviz.widgets.interleave_explorer import figure
 from alviz.widgets.interleave_explorer.model import (
     PROBABILITIES,
     SCHEMES,
-    Protocol,
+    MixSettings,
     Runs,
     papers_p,
     runs_frame,
@@ -21,13 +22,11 @@ from alviz.widgets.interleave_explorer.model import (
 from alviz.widgets.interleave_explorer.recording import RECORDED_CORPORA, recorded_runs
 from alviz.widgets.kit import results
 from alviz.widgets.kit.corpus import MODELS, CorpusWidget, own_p
+from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, choice, flag, number, whole
 from alviz.widgets.kit.work import Job
 from alviz.widgets.word_kit.splits import over_splits
-
-if TYPE_CHECKING:
-    from matplotlib.figure import SubFigure
 
 _RECORDED_NOTE = "This is a recorded run of alviz's own code. Other settings must be computed."
 
@@ -84,12 +83,11 @@ class InterleaveExplorer(CorpusWidget):
 
     _module = "interleave_explorer/view"
     _panels = {
-        "accuracy": "Accuracy of each mix",
-        "cost": "Cost of each mix",
-        "curves": "Accuracy against cost",
-        "budget": "Accuracy at equal cost",
+        "accuracy": Panel("Accuracy", figure.draw_final_accuracy, covered=True),
+        "cost": Panel("Cost", figure.draw_costs),
+        "curves": Panel("Accuracy against cost", figure.draw_curves, covered=True),
+        "budget": Panel("Accuracy at equal cost", figure.draw_accuracy_at_budget, covered=True),
     }
-    _covered = ("accuracy", "curves", "budget")
     _controls = (
         *("interleave", "data", "word_cost", "budget", "model", "p", "scheme", "n_queries"),
         *("n_splits", "error_rate", "dont_know_rate", "baseline", "auto", "random_state"),
@@ -153,9 +151,9 @@ class InterleaveExplorer(CorpusWidget):
             show=partial(self._show_runs, facts),
         )
 
-    def _protocol(self) -> Protocol:
+    def _protocol(self) -> MixSettings:
         default_p = papers_p(self.data) if self.model == "grads" else own_p(self.model)
-        return Protocol(
+        return MixSettings(
             model=self.model,
             p=default_p and (self.p or default_p),
             scheme=self.scheme,
@@ -180,13 +178,5 @@ class InterleaveExplorer(CorpusWidget):
     def _frame(self) -> pd.DataFrame:
         return runs_frame(self._splits, self.word_cost)
 
-    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
-        from alviz.widgets.interleave_explorer.figure import draw_costs, draw_mix_curves, draw_mixes
-
-        ax, frame = figure.subplots(), self._frame()
-        if name == "curves":
-            draw_mix_curves(ax, frame, self.interleave, self.budget)
-        elif name == "cost":
-            draw_costs(ax, frame, self.interleave)
-        else:
-            draw_mixes(ax, frame, self.interleave, self.budget if name == "budget" else None)
+    def _view(self) -> figure.Mixes:
+        return figure.Mixes(self._frame(), self.interleave, self.budget)

@@ -11,24 +11,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import anywidget
+import pandas as pd
 import traitlets
+from matplotlib.figure import Figure
 
 from alviz.widgets.kit import assets, errors, lifetime, page
-from alviz.widgets.kit.figure import draw_panels
+from alviz.widgets.kit.figure import Panel, draw_panels
 from alviz.widgets.kit.results import Announcer
 from alviz.widgets.kit.scene import Scene, encode
-from alviz.widgets.kit.settings import PartsSetting, Setting, flag
+from alviz.widgets.kit.settings import SETTINGS_VERSION, PartsSetting, Setting, flag, with_signature
 from alviz.widgets.kit.work import Job, Work
 
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure, SubFigure
-
-SETTINGS_VERSION = 1
 _OUTPUT_NUMBERS = itertools.count()
+_SCENE_NUMBERS = itertools.count(1)
 
 
 @dataclass(frozen=True)
@@ -43,16 +41,16 @@ class Widget(anywidget.AnyWidget):
     """The base of all widgets.
 
     A subclass names its ``_module``, its panels and its controls, and declares its settings and
-    results. It writes ``_compute``, ``_draw_panel``, ``_frame``, and an ``_on_<action>`` method for
-    each thing that its module asks.
+    results. It writes ``_compute``, ``_frame``, and an ``_on_<action>`` method for each thing that
+    its module asks.
     """
 
     _module: ClassVar[str]
     _figure_size: ClassVar[tuple[float, float]] = (12, 6.75)
-    _panels: ClassVar[Mapping[str, str]] = {}  # with their labels; the first three show
-    _covered: ClassVar[Sequence[str]] = ()  # the panels that give the answer away
+    _panels: ClassVar[Mapping[str, Panel]] = {}  # the first three show
     _controls: ClassVar[Sequence[str]] = ()
     _main_controls: ClassVar[Sequence[str]] = ()  # on the bar; the others wait behind Settings
+    _off_screen: ClassVar[Sequence[str]] = ()  # the scene's keys that hold more data than it shows
 
     panels = PartsSetting(at_least=1, at_most=3)
     controls = PartsSetting()
@@ -74,6 +72,10 @@ class Widget(anywidget.AnyWidget):
     _announcer: Announcer | None = None
     _leader: "Widget | None" = None  # a widget that this one follows, in a saved page too
     _page_variants: Mapping[str, Sequence[Any]] = MappingProxyType({})
+
+    def __init_subclass__(cls) -> None:
+        if "_module" in vars(cls):
+            cls.__init__ = with_signature(cls.__init__, cls._declared())  # type: ignore[method-assign]
 
     def __init__(self, *, version: int = SETTINGS_VERSION, **settings: Any) -> None:
         if version != SETTINGS_VERSION:
@@ -97,7 +99,11 @@ class Widget(anywidget.AnyWidget):
             name: {"computes": setting.computes, "choices": list(setting.choices.items())}
             for name, setting in declared.items()
         }
-        parts = {name: getattr(self, f"_{name}") for name in ("panels", "covered", "main_controls")}
+        parts = {
+            "panels": {name: panel.title for name, panel in self._panels.items()},
+            "covered": [name for name, panel in self._panels.items() if panel.covered],
+            "main_controls": self._main_controls,
+        }
         identity = uuid.uuid4().hex
         super().__init__(
             model_id=identity,
@@ -124,11 +130,11 @@ class Widget(anywidget.AnyWidget):
         """Compute from the settings, yielding often; call `_show` as soon as there is a scene."""
         raise NotImplementedError
 
-    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
-        """Draw one panel with matplotlib, as the screen shows it."""
-        raise NotImplementedError
+    def _view(self) -> Any:
+        """Return what the panels' drawing functions are given."""
+        return self._shown
 
-    def _frame(self) -> "pd.DataFrame":
+    def _frame(self) -> pd.DataFrame:
         """Return the numbers behind the picture."""
         raise NotImplementedError
 
@@ -139,13 +145,14 @@ class Widget(anywidget.AnyWidget):
     def _release(self) -> None:
         """Let go of models and large arrays. It may be called twice, or after a failed start."""
 
-    def _draw(self, figure: "Figure") -> None:
-        covers = {name: self._panels[name] for name in self._covered if self.reveal is False}
-        draw_panels(figure, self.panels or self._default_panels(), self._draw_panel, covers)
+    @property
+    def _has_own_data(self) -> bool:
+        """Whether the data is the user's own, which pages and notebooks must not give away."""
+        return False
 
-    def _saved_scene(self) -> Scene:
-        """Return the scene for a page that has no Python behind it."""
-        return self._shown
+    def _saved_scene(self, with_texts: bool) -> Scene:
+        """Return the scene for a page. It may hold more than is on screen only with_texts."""
+        return {k: v for k, v in self._shown.items() if with_texts or k not in self._off_screen}
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -159,18 +166,23 @@ class Widget(anywidget.AnyWidget):
             self._advance(until=lambda: False)
         return self
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """Finish computing, and return the view as a matplotlib figure, to save or restyle."""
         return self.wait()._figure()
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Finish computing, and return the numbers behind the picture."""
         with self._lock:
             return self.wait()._frame()
 
-    def to_html(self, path: str | os.PathLike[str]) -> None:
-        """Finish computing, and write one page that works with no Python and no network."""
-        page.write_page(path, type(self).__name__, self._html(fills_page=True))
+    def to_html(self, path: str | os.PathLike[str], *, include_texts: bool = False) -> None:
+        """Finish computing, and write one page that works with no Python and no network.
+
+        Of your own data the page holds only what is on screen. ``include_texts=True`` adds the
+        texts, words and names of rows that make it playable, for anyone who gets the page to read.
+        """
+        body = self._html(fills_page=True, include_texts=include_texts)
+        page.write_page(path, type(self).__name__, body)
 
     def close(self) -> None:
         """Stop computing, free the memory and remove the widget."""
@@ -213,8 +225,13 @@ class Widget(anywidget.AnyWidget):
 
     @classmethod
     def _declared(cls) -> dict[str, Setting[Any]]:
-        traits = cls.class_traits().items()
-        return {name: trait for name, trait in traits if isinstance(trait, Setting)}
+        """Return the settings: a widget's own first, and then those that it inherits."""
+        declared: dict[str, Setting[Any]] = {}
+        for base in cls.__mro__:
+            for name, member in vars(base).items():
+                if isinstance(member, Setting):
+                    declared.setdefault(name, member)
+        return declared
 
     @property
     def _is_finished(self) -> bool:
@@ -227,7 +244,11 @@ class Widget(anywidget.AnyWidget):
         """Send a scene to the browser, with a line for the status bar."""
         self._shown, self._shown_for, self._note = scene, self._started_for, note
         self._shown_work = self._work
-        self._scene = encode(scene)
+        is_private = self._has_own_data
+        left_out = [key for key in self._off_screen if is_private and key in scene]
+        stored = {key: value for key, value in scene.items() if key not in left_out}
+        # The number makes the page ask again, even if only what is left out has changed.
+        self._scene = encode(stored | ({"offScreen": next(_SCENE_NUMBERS)} if left_out else {}))
         self._send_status()
 
     def _refresh(self, *, at_once: bool = True, force: bool = False) -> None:
@@ -269,6 +290,10 @@ class Widget(anywidget.AnyWidget):
             for name, value in (self._shown_for or {}).items():
                 setattr(self, name, value)
 
+    def _on_off_screen(self) -> Any:
+        """Hand over the rest of the scene in a message, which a notebook does not store."""
+        return encode({key: self._shown[key] for key in self._off_screen if key in self._shown})
+
     def _on_cancel(self) -> None:
         if self._work is not None:
             self._work.pause()
@@ -287,7 +312,9 @@ class Widget(anywidget.AnyWidget):
     def _on_message(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
         result = None
         with self._showing_errors():
-            if message["action"] != "ping":  # which only asks whether Python has caught up
+            if message["action"] == "off_screen":  # the page asks by itself, so an error stays
+                result = self._on_off_screen()
+            elif message["action"] != "ping":  # which only asks whether Python has caught up
                 self._error = ""
                 result = getattr(self, f"_on_{message['action']}")(*buffers, **message["values"])
                 self._announce()
@@ -324,16 +351,18 @@ class Widget(anywidget.AnyWidget):
             status |= {"progress": round(share, 2), "paused": work.is_paused, "note": note}
         self._status = encode(status)
 
-    def _figure(self) -> "Figure":
-        from matplotlib.figure import Figure  # not pyplot's, which would keep every figure alive
-
-        figure = Figure(figsize=self._figure_size, layout="constrained")
+    def _figure(self) -> Figure:
         with self._lock:
-            self._draw(figure)
-        return figure
+            panels = [self._panels[name] for name in self.panels or self._default_panels()]
+            is_covered = self.reveal is False
+            return draw_panels(panels, self._view(), self._figure_size, is_covered=is_covered)
 
     def _html(
-        self, variants: Mapping[str, Sequence[Any]] | None = None, *, fills_page: bool = False
+        self,
+        variants: Mapping[str, Sequence[Any]] | None = None,
+        *,
+        fills_page: bool = False,
+        include_texts: bool = False,
     ) -> str:
         """Return the widget as a piece of a page.
 
@@ -353,10 +382,10 @@ class Widget(anywidget.AnyWidget):
             try:
                 for values in itertools.product(*offered.values()) if offered else ():
                     leader._change(dict(zip(offered, values, strict=True)))
-                    saved.append({"values": values, "state": self._computed_state()})
+                    saved.append({"values": values, "state": self._computed_state(include_texts)})
             finally:
                 leader._change(present)
-            state = self._computed_state()
+            state = self._computed_state(include_texts)
             names = [name for name in self.keys if not name.startswith(("_model", "_view", "_any"))]
             state |= {name: getattr(self, name) for name in names if name not in page.LEFT_OUT}
             state |= {"_offered": offered, "_variants": saved, "_fills_page": fills_page}
@@ -370,8 +399,9 @@ class Widget(anywidget.AnyWidget):
         self._refresh()
         self.wait()
 
-    def _computed_state(self) -> dict[str, Any]:
-        return {"_scene": self.wait()._saved_scene(), "_status": self._status}
+    def _computed_state(self, include_texts: bool) -> dict[str, Any]:
+        scene = self.wait()._saved_scene(include_texts or not self._has_own_data)
+        return {"_scene": scene, "_status": self._status}
 
 
 def show_as_html(variants: Mapping[str, Sequence[Any]]) -> None:

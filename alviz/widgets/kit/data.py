@@ -50,10 +50,13 @@ class DataWidget(Widget):
         return self._own[self.data] if self.data in self._own else self._load(self.data)
 
     @property
+    def _has_own_data(self) -> bool:
+        return self.data in self._own
+
+    @property
     def settings(self) -> dict[str, Any]:
         """The settings as plain values. Your own data is left out: pass it again, first."""
-        is_own = self.data in self._own
-        return {k: v for k, v in super().settings.items() if not (k == "data" and is_own)}
+        return {k: v for k, v in super().settings.items() if k != "data" or not self._has_own_data}
 
     def close(self) -> None:
         """Stop computing and remove the widget."""

@@ -1,13 +1,15 @@
 """Settings: traits that check their value, appear as controls, and can be read out as a dict."""
 
+import inspect
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import partial, wraps
 from typing import Any, Generic, TypeVar, cast
 
 from traitlets import TraitType
 
 from alviz._checks import check_choice, check_int, check_number
 
+SETTINGS_VERSION = 1
 _Value = TypeVar("_Value")
 
 
@@ -93,3 +95,28 @@ class PartsSetting(Setting[Any]):
                 "the large one first, then those beside it."
             )
         return chosen
+
+
+def with_signature(init: Any, settings: Mapping[str, Setting[Any]]) -> Any:
+    """Return ``init`` with each setting and its default in its signature, for help and completion.
+
+    It still receives only the settings that were given, so it can tell them from the defaults.
+    """
+
+    @wraps(init)
+    def signed(*arguments: Any, **keywords: Any) -> None:
+        init(*arguments, **keywords)
+
+    own = {
+        name: each.replace(annotation=each.empty)
+        for name, each in inspect.signature(init).parameters.items()
+        if each.kind != each.VAR_KEYWORD
+    }
+    defaults = {name: setting.default_value for name, setting in settings.items()}
+    keywords = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+        for name, default in (defaults | {"version": SETTINGS_VERSION}).items()
+        if name not in own
+    ]
+    signed.__signature__ = inspect.Signature([*own.values(), *keywords])  # type: ignore[attr-defined]
+    return signed

@@ -3,7 +3,7 @@
 import base64
 import io
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,7 +13,8 @@ from matplotlib.ticker import PercentFormatter
 
 from alviz._checks import Floats
 from alviz._labels import UNLABELED
-from alviz.plots._style import BASELINE, BEST, CLASS_MARKERS, CLASSES, FOCUS, plain
+from alviz.plots._style import BASELINE, BEST, CLASS_MARKERS, CLASSES, FOCUS, plain, say
+from alviz.widgets.kit.figure import Panel
 
 _Scene: TypeAlias = Mapping[str, Any]
 
@@ -63,10 +64,11 @@ def _question(ax: Axes, scene: _Scene) -> None:
 def _answers(ax: Axes, scene: _Scene) -> None:
     pairs = enumerate(zip(scene["answers"], scene["codes"], strict=True), 1)
     lines = [f"{number}. {name[:30]}: {_class_name(scene, code)}" for number, (name, code) in pairs]
-    _write(ax, "Your answers, newest first", lines[::-1])
+    _write(ax, "Your answers, newest first", lines[::-1] or ["There are none yet."])
 
 
-def _sentence(ax: Axes, scene: _Scene) -> None:
+def draw_sentence(ax: Axes, scene: _Scene) -> None:
+    """Draw each word's part in the typed sentence's score."""
     if (explanation := scene["explanation"]) is None:
         _write(ax, "Score a sentence", ["No sentence has been typed."])
         return
@@ -96,6 +98,9 @@ def _curve(ax: Axes, scene: _Scene) -> None:
 
 def _shares(ax: Axes, names: Sequence[str], bars: Mapping[str, Any]) -> None:
     """Draw one or two shares for each name."""
+    if not any(np.isfinite(shares).any() for shares in bars.values()):
+        say(ax, "This appears after the first answers.")
+        return
     for i, (label, shares) in enumerate(bars.items()):
         places = np.arange(len(names)) + 0.4 * i - 0.2 * (len(bars) - 1)
         ax.barh(places, shares, 0.38, color=(FOCUS, BEST)[i], hatch="//" * i, label=label)
@@ -110,10 +115,11 @@ def _classes(ax: Axes, scene: _Scene) -> None:
     by_class = scene["byClass"]
     recall = {"recall": by_class["recall"]} if by_class["nTested"] else {}
     _shares(ax, scene["classes"], {"predicted share": by_class["predicted"], **recall})
-    ax.set(title="The classes", xlabel="share", ylabel="class")
+    ax.set(xlabel="share", ylabel="class")
 
 
-def _schemes(ax: Axes, scene: _Scene) -> None:
+def draw_schemes(ax: Axes, scene: _Scene) -> None:
+    """Draw the share of each scheme's words that got a label."""
     rows = scene["hitRates"]
     bars = {
         label: [row[who][0] / (row[who][1] or np.nan) for row in rows]
@@ -121,10 +127,11 @@ def _schemes(ax: Axes, scene: _Scene) -> None:
         if any(row[who][1] for row in rows)
     }
     _shares(ax, [row["scheme"] for row in rows], bars)
-    ax.set(title="Hit rate", xlabel="words that got a label", ylabel="scheme")
+    ax.set(xlabel="words that got a label", ylabel="scheme")
 
 
-def _words(ax: Axes, scene: _Scene) -> None:
+def draw_words(ax: Axes, scene: _Scene) -> None:
+    """Draw the words that lean most to each class."""
     count, names = max(10 // len(scene["classes"]), 1), list[str]()
     for code, (label, words) in enumerate(zip(scene["classes"], scene["strongest"], strict=True)):
         if shown := words[:count]:
@@ -133,11 +140,11 @@ def _words(ax: Axes, scene: _Scene) -> None:
             names += [plain(word) for word, *_ in shown]
     ax.set_yticks(range(len(names)), names)
     ax.invert_yaxis()
-    ax.set(title="The model’s strongest words", xlabel="strength of the score", ylabel="word")
+    ax.set(xlabel="strength of the score", ylabel="word")
     _legend(ax)
 
 
-def _map(ax: Axes, scene: _Scene) -> None:
+def draw_map(ax: Axes, scene: _Scene) -> None:
     """Draw rows small by predicted class and large by label, with the batch ringed."""
     view = scene["map"]
     points, predicted = view["points"], view["predicted"]
@@ -163,14 +170,10 @@ def _xy(points: Floats) -> tuple[Floats, Floats]:
     return points[:, 0], points[:, 1]
 
 
-LABELING_PANELS: dict[str, Callable[[Axes, _Scene], None]] = {
-    "question": _question,
-    "answers": _answers,
-    "sentence": _sentence,
-    "find": _find,
-    "curve": _curve,
-    "classes": _classes,
-    "schemes": _schemes,
-    "words": _words,
-    "map": _map,
+SHARED_PANELS = {
+    "question": Panel("The question", _question),
+    "curve": Panel("Progress", _curve, covered=True),
+    "answers": Panel("Your answers", _answers),
+    "classes": Panel("The classes", _classes),
+    "find": Panel("Find one to label", _find),
 }

@@ -23,10 +23,7 @@ from alviz.widgets.labeling_kit.model import brief, describe_session, fit_classe
 from alviz.widgets.labeling_kit.upload import question_for, split_at_commas
 
 if TYPE_CHECKING:
-    from matplotlib.figure import SubFigure
     from sklearn.pipeline import Pipeline
-
-SHARED_PANELS = {"answers": "Your answers", "classes": "The classes", "find": "Find one to label"}
 
 
 @dataclass(frozen=True)
@@ -132,8 +129,8 @@ class LabelingWidget(DataWidget):
     def _default_panels(self) -> Sequence[str]:
         return list(self._shown["panels"])
 
-    def _saved_scene(self) -> Scene:
-        return self._shown | {"journal": NO_JOURNAL}
+    def _saved_scene(self, with_texts: bool) -> Scene:
+        return super()._saved_scene(with_texts) | {"journal": NO_JOURNAL}
 
     # Keeping the engine and the settings in step.
 
@@ -351,11 +348,9 @@ class LabelingWidget(DataWidget):
                 raise
             return question
 
-    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
-        from alviz.widgets.labeling_kit.figure import LABELING_PANELS
-
+    def _view(self) -> Scene:
         untested = {"byClass": self._shown["byClass"] | {"nTested": 0}}
-        LABELING_PANELS[name](figure.subplots(), self._shown | ({} if self.reveal else untested))
+        return self._shown | ({} if self.reveal else untested)
 
 
 def _call_if_alive(method: "weakref.WeakMethod[Any]") -> None:

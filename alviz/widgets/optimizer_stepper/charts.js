@@ -18,13 +18,13 @@ const VERTEX_KEY = { ...FRAME, size: 0.45, width: 2, label: "the vertex V" };
 export function drawMatrix(chart, scene, view) {
   const { state, M, movingM, shares, hovered, hasReached } = view;
   const { u, run } = scene;
-  const title = state ? `M after ${run ? "iteration" : "move"} ${state}` : "M at the start";
+  const title = `${chart.title} ${state ? `after ${run ? "iteration" : "move"} ${state}` : "at the start"}`;
   const hasVertex = run && hasReached("vertex") && u <= MAX_NAMED;
   const key = [...shareKey(chart), ...(hasVertex ? [VERTEX_KEY] : [])];
   const grid = beginMatrix(
     chart,
     scene,
-    chart.width > 36 * chart.theme.em ? `${title}: how much of each point is in each row` : title,
+    chart.width > 42 * chart.theme.em ? `${title}: how much of each point is in each row` : title,
     key,
   );
   grid.paintShares(movingM);
@@ -61,7 +61,7 @@ export function drawGradient(chart, scene, view) {
       : [];
   const title = isNew
     ? "The vertex V: one entry in each row and column"
-    : "The gradient G: where should M grow?";
+    : `${chart.title}: where should M grow?`;
   const grid = beginMatrix(chart, scene, title, [...key, ...vertexKey]);
   const [batchReach, restReach] = [batchGradient, restGradient].map((block) =>
     Math.max(...extent(block).map(Math.abs), 1e-9),
@@ -109,7 +109,6 @@ export function drawLineSearch(chart, scene, { step: index, stepSize, hasReached
   const needed = (size) => values[0] + scene.armijo * slope * size;
   const threshold = { color: baseline, dash: "6 4" };
   chart.begin({
-    title: "How far should M move towards the vertex?",
     x: { label: "step size s: 0 stays at M, and 1 goes all the way to V", span: [0, 1] },
     y: {
       label: `score ${relaxedName(scene)} after the step`,
@@ -160,7 +159,7 @@ export function drawObjective(app, chart, state) {
   const scene = app.scene;
   const [{ objectives }, name] = [scene.run, relaxedName(scene)];
   chart.begin({
-    title: `What the solver climbs: ${name} = ${fixed(objectives[state])}`,
+    title: `${chart.title}: ${name} = ${fixed(objectives[state])}`,
     x: stateAxis(scene),
     y: { label: `score ${name} of M`, span: padded(extent(objectives)) },
   });
@@ -175,7 +174,7 @@ export function drawGains(app, chart, { step, state, hovered }) {
   const gains = search.gains[step];
   const chosen = state ? [...search.batches[state]].find((j) => gains[j] > -Infinity) : -1;
   chart.begin({
-    title: `Move ${step + 1}: how much would each point add?`,
+    title: `${chart.title}: move ${step + 1}`,
     x: {
       label: "point",
       span: [-0.5, u - 0.5],

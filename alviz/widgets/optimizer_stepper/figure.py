@@ -1,87 +1,121 @@
-"""The panels of `OptimizerStepper` and `RoundingView`, and the stepper's animation."""
+"""The panels of `OptimizerStepper` in matplotlib, and its animation."""
 
 import io
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
 from matplotlib.figure import Figure
 from PIL import Image
 
 from alviz._checks import check_number
 from alviz.partition._trace import RelaxationTrace
-from alviz.plots._matrices import (
-    MAX_NAMED,
-    draw_gradient,
-    draw_matrix,
-    outline,
-)
-from alviz.plots._run_panels import (
-    draw_gains,
-    draw_line_search,
-    draw_pool,
-    draw_quality,
-    draw_relaxed_objective,
-)
-from alviz.plots._solver_steps import Moment, Run, matrix_at, rows_at
-from alviz.plots._style import BASELINE, say
+from alviz.plots import _matrices as matrices
+from alviz.plots import _run_panels as run_panels
+from alviz.plots._solver_steps import Run, matrix_at, rows_at
+from alviz.plots._style import BASELINE, FOCUS, RIVALS, add_to_title, say
+from alviz.widgets.optimizer_stepper.model import Moment
+
+_SLOPE = LinearSegmentedColormap.from_list("slope", [RIVALS[3], "white", RIVALS[1]])
 
 
-def draw_stepper_panel(
-    name: str, ax: Axes, run: Run, moment: Moment, armijo: float, bound: float | None
-) -> None:
-    """Draw one of the stepper's panels."""
-    batch, columns, trace, state = run.batch, run.columns, run.batch.trace, moment.state
-    b, is_relaxed = len(batch.indices), isinstance(trace, RelaxationTrace)
-    if name == "matrix":
-        step = "iteration" if is_relaxed else "move"
-        title = f"M after {step} {state}" if state else "M at the start"
-        draw_matrix(ax, matrix_at(batch, state), b, columns, title)
-    elif name == "quality":
-        draw_quality(ax, batch, state, bound)
-    elif (
-        name == "pool"
-        and isinstance(trace, RelaxationTrace)
-        and moment.phase in ("vertex", "search")
-    ):
+@dataclass(frozen=True)
+class StepperView:
+    """One frame of a run."""
+
+    run: Run
+    moment: Moment
+    armijo: float
+    bound: float | None
+
+
+def draw_matrix(ax: Axes, view: StepperView) -> None:
+    """Draw M after the updates so far."""
+    batch, state = view.run.batch, view.moment.state
+    step = "iteration" if isinstance(batch.trace, RelaxationTrace) else "move"
+    add_to_title(ax, f"after {step} {state}" if state else "at the start")
+    matrices.draw_matrix(ax, matrix_at(batch, state), len(batch.indices), view.run.columns)
+
+
+def draw_pool(ax: Axes, view: StepperView) -> None:
+    """Draw the points, with the vertex's batch while one is considered, and else with M's."""
+    run, moment = view.run, view.moment
+    trace, b = run.batch.trace, len(run.batch.indices)
+    if isinstance(trace, RelaxationTrace) and moment.phase in ("vertex", "search"):
         wanted = trace.pool[trace.iterations[moment.step].vertex[-b:]]
-        draw_pool(ax, run, state, wanted, "the vertex's batch", "s")
-    elif name == "pool":
-        rows = rows_at(batch, state)[: b if state else 0]
-        draw_pool(ax, run, state, rows, "batch if rounded" if is_relaxed else "batch")
-    elif name == "gains" and not isinstance(trace, RelaxationTrace):
-        draw_gains(ax, np.asarray(trace.moves[moment.step].gains), columns, moment.step + 1)
-    elif name != "gains" and isinstance(trace, RelaxationTrace):
-        _draw_iteration(name, ax, run, trace, moment, armijo)
+        run_panels.draw_pool(ax, run, moment.state, wanted, "the vertex's batch", "s")
     else:
-        say(ax, f"The solver {batch.method!r} has nothing to show here.")
+        rows = rows_at(run.batch, moment.state)[: b if moment.state else 0]
+        name = "batch if rounded" if isinstance(trace, RelaxationTrace) else "batch"
+        run_panels.draw_pool(ax, run, moment.state, rows, name)
 
 
-def _draw_iteration(
-    name: str, ax: Axes, run: Run, trace: RelaxationTrace, moment: Moment, armijo: float
-) -> None:
-    taken, number = trace.iterations[moment.step], moment.step + 1
-    if name == "objective":
-        draw_relaxed_objective(ax, run.batch, trace, moment.state)
-    elif name == "search":
-        draw_line_search(ax, trace, moment.step, trials=moment.has_reached("search"))
-        sizes = np.array([0, max((size for size, _ in taken.trials), default=1)])
-        needed = trace.objectives[moment.step] + armijo * taken.slope * sizes
-        ax.plot(sizes, needed, "--", color=BASELINE, label="a step must beat this")
-        ax.set_title(f"Iteration {number}: how far to move towards the vertex")
-        ax.legend(fontsize="small")
+def draw_quality(ax: Axes, view: StepperView) -> None:
+    """Draw f of the batch at each state."""
+    run_panels.draw_quality(ax, view.run.batch, view.moment.state, view.bound)
+
+
+def draw_gradient(ax: Axes, view: StepperView) -> None:
+    """Draw the gradient like M, in one colour for rises and another for falls, and the vertex."""
+    run, moment = view.run, view.moment
+    if not isinstance(trace := run.batch.trace, RelaxationTrace):
+        _say_nothing_to_show(ax, view)
+        return
+    G = trace.gradient(moment.step)[:, run.columns.order]
+    reach = 1.5 * np.abs(G).max() or 1  # beyond the data, so that digits stay readable
+    matrices.draw_entries(ax, G, "slope", cmap=_SLOPE, norm=TwoSlopeNorm(0, -reach, reach))
+    matrices.frame_batch_rows(ax, len(run.batch.indices), run.columns)
+    has_vertex = moment.has_reached("vertex")
+    add_to_title(ax, f"iteration {moment.step + 1}{', with the vertex V' if has_vertex else ''}")
+    if has_vertex:
+        places = run.columns.places[trace.iterations[moment.step].vertex]
+        if len(places) <= matrices.MAX_NAMED:
+            matrices.outline(ax, enumerate(places))
+        else:
+            ax.scatter(places, range(len(places)), s=4, marker="s", color="black")
+
+
+def draw_search(ax: Axes, view: StepperView) -> None:
+    """Draw the line search, with the line that a step must get above."""
+    if not isinstance(trace := view.run.batch.trace, RelaxationTrace):
+        _say_nothing_to_show(ax, view)
+        return
+    step = view.moment.step
+    taken = trace.iterations[step]
+    run_panels.draw_line_search(ax, trace, step, trials=view.moment.has_reached("search"))
+    sizes = np.array([0, max((size for size, _ in taken.trials), default=1)])
+    needed = trace.objectives[step] + view.armijo * taken.slope * sizes
+    ax.plot(sizes, needed, "--", color=BASELINE, label="a step must beat this")
+    ax.legend(fontsize="small")
+
+
+def draw_objective(ax: Axes, view: StepperView) -> None:
+    """Draw the relaxed objective at each state."""
+    if isinstance(trace := view.run.batch.trace, RelaxationTrace):
+        run_panels.draw_relaxed_objective(ax, view.run.batch, trace, view.moment.state)
     else:
-        has_vertex = moment.has_reached("vertex")
-        title = f"Iteration {number}: the gradient G{', and the vertex V' if has_vertex else ''}"
-        draw_gradient(ax, trace.gradient(moment.step), len(run.batch.indices), run.columns, title)
-        if has_vertex:
-            places = run.columns.places[taken.vertex]
-            if len(places) <= MAX_NAMED:
-                outline(ax, enumerate(places))
-            else:
-                ax.scatter(places, range(len(places)), s=4, marker="s", color="black")
+        _say_nothing_to_show(ax, view)
+
+
+def draw_gains(ax: Axes, view: StepperView) -> None:
+    """Draw what each point would gain in one move of greedy or swap."""
+    if isinstance(trace := view.run.batch.trace, RelaxationTrace):
+        _say_nothing_to_show(ax, view)
+        return
+    gains = np.asarray(trace.moves[view.moment.step].gains)[view.run.columns.order]
+    free = np.flatnonzero(np.isfinite(gains))
+    ax.bar(free, gains[free], color=[FOCUS if j == gains.argmax() else BASELINE for j in free])
+    matrices.name_columns(ax, view.run.columns)
+    add_to_title(ax, f"move {view.moment.step + 1}")
+    ax.set_ylabel("gain in f")
+
+
+def _say_nothing_to_show(ax: Axes, view: StepperView) -> None:
+    say(ax, f"The solver {view.run.batch.method!r} has nothing to show here.")
 
 
 def save_gif(path: str | os.PathLike[str], figures: Iterable[Figure], seconds: float) -> None:

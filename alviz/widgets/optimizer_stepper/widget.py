@@ -2,28 +2,29 @@
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from alviz._checks import Ints
 from alviz.partition._solvers.convex import MAX_BOUND_CANDIDATES, upper_bound
 from alviz.partition._trace import RelaxationTrace, problem_of
-from alviz.plots._solver_steps import PHASES, Moment, last_state, line_profile, matrix_at, rows_at
+from alviz.plots._solver_steps import last_state, line_profile, matrix_at, rows_at
+from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import choice, flag, whole
 from alviz.widgets.kit.work import Job
+from alviz.widgets.optimizer_stepper import figure
+from alviz.widgets.optimizer_stepper.model import PHASES, Moment
 from alviz.widgets.partition_kit.base import (
     EVENTFUL_RUN,
     RELAXATIONS,
     PartitionWidget,
     problem_scene,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure, SubFigure
 
 _GRADIENT_ENTRIES = 250_000  # sent to the browser, for all iterations together
 # The stage shows what each phase changes. view.js has the same table.
@@ -70,15 +71,14 @@ class OptimizerStepper(PartitionWidget):
 
     _module = "optimizer_stepper/view"
     _panels = {
-        "matrix": "The matrix M",
-        "pool": "The pool",
-        "quality": "The batch's score",
-        "gradient": "Gradient and vertex",
-        "search": "Line search",
-        "objective": "Relaxed score",
-        "gains": "Gains (greedy, swap)",
+        "matrix": Panel("The matrix M", figure.draw_matrix),
+        "pool": Panel("The pool", figure.draw_pool),
+        "quality": Panel("The batch’s score", figure.draw_quality, covered=True),
+        "gradient": Panel("The gradient G", figure.draw_gradient),
+        "search": Panel("How far should M move towards the vertex?", figure.draw_search),
+        "objective": Panel("What the solver climbs", figure.draw_objective, covered=True),
+        "gains": Panel("What each point would add", figure.draw_gains),
     }
-    _covered = ("quality", "objective")
     _controls = (
         "method", "random_state", "by", "data", "n_points", "batch_size", "tau_factor", "step",
         "start", "armijo", "bound",
@@ -103,8 +103,6 @@ class OptimizerStepper(PartitionWidget):
 
     def save_animation(self, path: str | os.PathLike[str], *, seconds_per_frame: float = 1) -> None:
         """Write the run as an animated GIF, with a frame for each step that ``by`` makes."""
-        from alviz.widgets.optimizer_stepper.figure import save_gif
-
         batch = self._finished().batch
         by_phase = self.by == "phase" and isinstance(batch.trace, RelaxationTrace)
         moments = [Moment(0, "update")] + [
@@ -112,9 +110,9 @@ class OptimizerStepper(PartitionWidget):
             for iteration in range(last_state(batch))
             for phase in (PHASES if by_phase else ["update"])
         ]
-        save_gif(path, map(self._figure_at, moments), seconds_per_frame)
+        figure.save_gif(path, map(self._figure_at, moments), seconds_per_frame)
 
-    def _figure_at(self, moment: Moment) -> "Figure":
+    def _figure_at(self, moment: Moment) -> Figure:
         with self._lock:
             self._filmed = moment
             try:
@@ -148,11 +146,9 @@ class OptimizerStepper(PartitionWidget):
         stage = _STAGES[moment.phase] if isinstance(batch.trace, RelaxationTrace) else "gains"
         return [stage, "pool", *(["quality"] if moment.state == last_state(batch) else [])]
 
-    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
-        from alviz.widgets.optimizer_stepper.figure import draw_stepper_panel
-
-        run, bound = self._solved.run, self._shown.get("bound")
-        draw_stepper_panel(name, figure.subplots(), run, self._moment(), self.armijo, bound)
+    def _view(self) -> figure.StepperView:
+        bound = self._shown.get("bound")
+        return figure.StepperView(self._solved.run, self._moment(), self.armijo, bound)
 
     def _frame(self) -> pd.DataFrame:
         solved, moment = self._solved, self._moment()

@@ -1,4 +1,4 @@
-// Where in a run a stepper stands. `Moment` in views/_solver_steps.py is the same in Python.
+// Where in a run a stepper stands. `Moment` in optimizer_stepper/model.py is the same in Python.
 
 /** @import { Problem } from "./problem.js" */
 

@@ -60,7 +60,7 @@ export function drawPool(chart, scene, { shares, marked, mark, hovered }) {
   const known = { shape: "square", size: 0.3 };
   const thread = { color: baseline, width: 1.2, opacity: 0.5 };
   // The title explains the marks, since a legend that grew and shrank would shift the points.
-  const title = marked.length ? `The pool, with ${mark.label}` : "The pool of unlabelled points";
+  const title = marked.length ? `${chart.title}, with ${mark.label}` : chart.title;
   const [x, y] = [0, 1].map((i) => ({
     label: axes[i],
     span: padded(extent(pool[i], labeled[i]), 0.1),

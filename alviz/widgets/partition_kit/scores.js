@@ -57,7 +57,7 @@ export function drawQuality(app, chart, state) {
   const ceiling = { dash: "2 3" };
   const result = { shape: "diamond", hollow: true, size: 0.55, width: 1.8 };
   chart.begin({
-    title: `How good is the batch? f = ${fixed(scores[state])}`,
+    title: `${chart.title}: f = ${fixed(scores[state])}`,
     x: stateAxis(scene),
     y: { label: "score f", span: padded(extent(scores, Object.values(references), [bound]), 0.1) },
     legend: [

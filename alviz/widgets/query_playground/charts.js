@@ -226,7 +226,7 @@ export function drawCurves(app, chart, { own, played, band, advice, countsThresh
   const most = Math.max(band?.counts.at(-1) ?? app.scene.budget, own.counts.length - 1);
   const powers = range(Math.floor(high) + 1).filter((power) => chart.isStage || power % 2 === 0);
   chart.begin({
-    title: countsThresholds ? "How many thresholds are left" : "How fast the model learns",
+    title: countsThresholds ? "How many thresholds are left" : chart.title,
     legend: [
       ...lines.map(({ style }) => /** @type {Entry} */ ({ key: "line", ...style })).reverse(),
       {

@@ -1,22 +1,33 @@
 """QueryPlayground's panels: what the model believes, what strategies want, and the curves."""
 
+from typing import NamedTuple
+
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import SubFigure
 from matplotlib.ticker import PercentFormatter, ScalarFormatter
 
 from alviz._checks import Floats
 from alviz.plots import _plane as plane
 from alviz.plots._style import BASELINE, DASHES, FOCUS, RIVALS, plain
+from alviz.widgets.kit.figure import whole_panel
 from alviz.widgets.query_playground.situation import Situation
 from alviz.widgets.query_playground.task import Task
 
 _LINE_SPAN = (-2.4, -0.6)  # where the threshold game's line stands above its intervals
 
 
-def draw_model(figure: SubFigure, now: Situation, show_classes: bool, *, reveal: bool) -> None:
+class PlaygroundView(NamedTuple):
+    """The situation, and how much of it may be shown."""
+
+    now: Situation
+    show_classes: bool
+    reveal: bool
+
+
+def draw_model(ax: Axes, view: PlaygroundView) -> None:
     """Draw the pool, shaded by the model's probabilities."""
-    ax, task, beliefs = figure.subplots(), now.loop.task, now.beliefs["grid"]
+    now, show_classes, reveal = view
+    task, beliefs = now.loop.task, now.beliefs["grid"]
     spans = np.array([task.spans[0], _LINE_SPAN]) if task.is_threshold else task.spans
     for code, probability in enumerate(beliefs):
         above_chance = (probability * len(beliefs) - 1) / (len(beliefs) - 1)
@@ -26,13 +37,13 @@ def draw_model(figure: SubFigure, now: Situation, show_classes: bool, *, reveal:
     _draw_points(ax, now, spans, 0 if reveal else None, show_classes)
     if task.is_threshold:
         _draw_intervals(ax, now)
-    ax.set_title("What the model believes")
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    ax.figure.legend(loc="outside lower center", ncols=4, frameon=False)
 
 
-def draw_utilities(figure: SubFigure, now: Situation, show_classes: bool) -> None:
+def draw_utilities(panel: Axes, view: PlaygroundView) -> None:
     """Draw each strategy's utility and next picks, side by side."""
-    task, axes = now.loop.task, figure.subplots(1, len(now.advice), squeeze=False)[0]
+    now, show_classes, _ = view
+    task, axes = now.loop.task, whole_panel(panel).subplots(1, len(now.advice), squeeze=False)[0]
     for place, (ax, title, advice) in enumerate(zip(axes, now.strategies, now.advice, strict=True)):
         plane.shade_utility(ax, task.spans, advice.grid.reshape(task.grid[::-1]))
         for member in advice.members:
@@ -43,9 +54,9 @@ def draw_utilities(figure: SubFigure, now: Situation, show_classes: bool) -> Non
         ax.set_title(f"What {plain(title)} wants (darker is more)")
 
 
-def draw_own_curve(figure: SubFigure, now: Situation, *, reveal: bool) -> None:
+def draw_own_curve(ax: Axes, view: PlaygroundView) -> None:
     """Draw your learning curve, the strategies' and the band of random choice."""
-    ax = figure.subplots()
+    now, _, reveal = view
     if (band := now.loop.band) is not None and band.low is not None and band.high is not None:
         ax.fill_between(band.counts, band.low, band.high, color=BASELINE, alpha=0.2, linewidth=0)
         ax.plot(band.counts, band.scores, ":", color=BASELINE, label="random")
@@ -55,7 +66,7 @@ def draw_own_curve(figure: SubFigure, now: Situation, *, reveal: bool) -> None:
             ax.plot(curve.counts, curve.scores, color=color, linestyle=dashes, label=plain(title))
     own = now.own_curve
     ax.plot(own.counts, own.scores, "k-o", markevery=[-1], label="you")
-    ax.set(title="Learning curves", xlabel="labels bought", ylabel="test accuracy")
+    ax.set(xlabel="labels bought", ylabel="test accuracy")
     ax.set_xlim(-0.5, max(now.loop.budget, len(now.picks)) + 0.5)
     if now.loop.counts_thresholds:
         ax.set_yscale("log", base=2)

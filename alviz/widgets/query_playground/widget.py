@@ -1,27 +1,32 @@
 """`QueryPlayground`: buy labels by clicking, and see which point each strategy wants, and why."""
 
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from alviz._checks import Ints, check_int
 from alviz.strategies._base import check_strategy
 from alviz.strategies._learner import check_fits
 from alviz.strategies._resolve import PLAYABLE, as_strategy
+from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, flag, number, whole
 from alviz.widgets.kit.work import Job
 from alviz.widgets.plane_kit.base import HeldSetting, StrategyWidget
+from alviz.widgets.query_playground.figure import (
+    PlaygroundView,
+    draw_model,
+    draw_own_curve,
+    draw_utilities,
+)
 from alviz.widgets.query_playground.loop import BAND_COUNTS, BUDGET, QueryLoop
 from alviz.widgets.query_playground.presets import PRESET_TITLES, preset_task
 from alviz.widgets.query_playground.situation import Situation
 from alviz.widgets.query_playground.task import MAX_POOL, Draws, Task, own_task
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure, SubFigure
 
 _POOL_SETTINGS = ("data", "n_points", "random_state")
 _TABLES = ("moons", "iris", "wine")
@@ -82,11 +87,10 @@ class QueryPlayground(StrategyWidget):
     _module = "query_playground/view"
     _offered = (*PRESET_TITLES, *_TABLES)
     _panels = {
-        "model": "What the model believes",
-        "utility": "What the strategy wants",
-        "curve": "Learning curves",
+        "model": Panel("What the model believes", draw_model),
+        "utility": Panel("What the strategy wants", draw_utilities, covered=True),
+        "curve": Panel("How fast the model learns", draw_own_curve),
     }
-    _covered = ("utility",)
     _controls = (
         *("data", "strategy", "batch_size", "rival", "noise"),
         *("learner", "show_classes", "n_points", "random_state"),
@@ -138,7 +142,7 @@ class QueryPlayground(StrategyWidget):
         """The share of the test points that the model now gets right."""
         return self._now.loop.accuracy(self._now.model)
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """Finish computing, and return the view as a matplotlib figure, to save or restyle."""
         if "curve" in (self.panels or self._default_panels()):
             with self._lock:
@@ -218,15 +222,8 @@ class QueryPlayground(StrategyWidget):
     def _frame(self) -> pd.DataFrame:
         return self._situation.to_frame()
 
-    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
-        from alviz.widgets.query_playground.figure import draw_model, draw_own_curve, draw_utilities
-
-        if name == "model":
-            draw_model(figure, self._situation, self.show_classes, reveal=self.reveal)
-        elif name == "utility":
-            draw_utilities(figure, self._situation, self.show_classes)
-        else:
-            draw_own_curve(figure, self._situation, reveal=self.reveal)
+    def _view(self) -> PlaygroundView:
+        return PlaygroundView(self._situation, self.show_classes, self.reveal)
 
 
 def _positions(picks: list[int], task: Task) -> list[int]:

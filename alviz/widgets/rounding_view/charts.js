@@ -3,7 +3,7 @@
 import { extent, fixed, padded, range } from "../kit/browser/numbers.js";
 import { mix } from "../kit/browser/theme.js";
 import { entryText, Grid, shade } from "../partition_kit/grid.js";
-import { MB, relaxedName } from "../partition_kit/problem.js";
+import { relaxedName } from "../partition_kit/problem.js";
 import { drawReferences, referenceKeys } from "../partition_kit/scores.js";
 
 /** @import { Chart, Entry } from "../kit/browser/chart.js" */
@@ -108,7 +108,7 @@ function drawPermutation(grid, before, { permutation, picks, made, progress, isC
 /** @param {Chart} chart @param {Scene} scene @param {View} view */
 export function drawMatrices(chart, scene, view) {
   const { em, paper, focus } = chart.theme;
-  const room = chart.heading("From shares of points to whole points", [
+  const room = chart.heading(chart.title, [
     ...pickKeys(chart, view),
     !view.isCovered &&
       view.made.length < scene.b && {
@@ -163,7 +163,7 @@ export function drawMatrices(chart, scene, view) {
 
 /** M_b alone, which leaves more room for its numbers. @param {Chart} chart @param {Scene} scene @param {View} view */
 export function drawPicks(chart, scene, view) {
-  const room = chart.heading(`The batch rows ${MB}, pick by pick`, pickKeys(chart, view));
+  const room = chart.heading(chart.title, pickKeys(chart, view));
   const grid = new Grid(chart, scene, room, { hasRest: false });
   drawStruck(grid, view);
   return [grid];
@@ -183,7 +183,6 @@ export function drawBlocks(chart, { sigma, u, b }, { picks }) {
   const format = (/** @type {number} */ at) => (at < cut ? "rest" : n > u ? "known" : "batch");
   const axis = { label: "points", ticks: [cut / 2, (cut + n) / 2], format };
   chart.begin({
-    title: "The covariances Σ, cut in two",
     grid: false,
     square: true,
     x: { ...axis, span: [0, n] },
@@ -204,7 +203,6 @@ export function drawChange(chart, scene, { state }) {
   const values = [scene.run.objectives[state], scene.scores[state]];
   const names = [`before: ${relaxedName(scene)}`, "after: f"];
   chart.begin({
-    title: "What rounding does to the score",
     x: { label: "rounding", span: [-0.8, 1.8], ticks: [0, 1], format: (i) => names[i] },
     y: { label: "score", span: padded(extent(values, Object.values(scene.references)), 0.12) },
     legend: referenceKeys(chart),

@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,15 @@ import pandas as pd
 from alviz._checks import Ints
 from alviz.partition._rounding import complete_permutation
 from alviz.partition._trace import RelaxationTrace, problem_of
-from alviz.plots._solver_steps import fractional_state, last_state, rounded_matrix, rows_at
+from alviz.plots._solver_steps import last_state, rounded_matrix, rows_at
+from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import levels
 from alviz.widgets.kit.settings import whole
 from alviz.widgets.kit.work import Job
 from alviz.widgets.optimizer_stepper.widget import OptimizerStepper
 from alviz.widgets.partition_kit.base import RELAXATIONS, PartitionWidget, Solved, problem_scene
-
-if TYPE_CHECKING:
-    from matplotlib.figure import SubFigure
+from alviz.widgets.rounding_view import figure
 
 _FOLLOWED = ["_scene", "iteration", "phase"]
 
@@ -52,14 +51,13 @@ class RoundingView(PartitionWidget):
 
     _module = "rounding_view/view"
     _panels = {
-        "matrices": "M before and after",
-        "pool": "The pool",
-        "quality": "The batch's score",
-        "picks": "The batch rows alone",
-        "change": "Score before and after",
-        "blocks": "Σ in its two blocks",
+        "matrices": Panel("From shares of points to whole points", figure.draw_matrices),
+        "pool": Panel("The pool", figure.draw_pool),
+        "quality": Panel("The batch’s score", figure.draw_quality, covered=True),
+        "picks": Panel("The batch rows, pick by pick", figure.draw_picks),
+        "change": Panel("What rounding does to the score", figure.draw_change, covered=True),
+        "blocks": Panel("The covariances Σ, cut in two", figure.draw_blocks, covered=True),
     }
-    _covered = ("quality", "change", "blocks")
     _controls = (
         "iteration", "rounding", "method", "random_state", "data", "n_points", "batch_size",
         "tau_factor", "step", "start",
@@ -135,7 +133,7 @@ class RoundingView(PartitionWidget):
                 "permutations": permutations,
                 # The added 0 makes the scale start at no covariance.
                 "sigma": levels(np.append(problem.sigma[np.ix_(order, order)], 0))[:-1],
-                "fractional": fractional_state(trace),
+                "fractional": _fractional_state(trace),
                 "rounding": self.rounding,
             }
         has_jitter = (solved.batch.method, self.start) == ("paper", "uniform")
@@ -158,17 +156,16 @@ class RoundingView(PartitionWidget):
         batch = self._solved.batch
         if not isinstance(batch.trace, RelaxationTrace):
             return last_state(batch)
-        wanted = fractional_state(batch.trace) if self.iteration is None else self.iteration
+        wanted = _fractional_state(batch.trace) if self.iteration is None else self.iteration
         return int(min(wanted, last_state(batch)))
 
     def _default_panels(self) -> Sequence[str]:
         return "matrices", "pool"
 
-    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
-        from alviz.widgets.rounding_view.figure import draw_rounding_panel
-
-        run, state = self._solved.run, self._state()
-        draw_rounding_panel(name, figure, run, state, self.pick, is_covered=not self.reveal)
+    def _view(self) -> figure.Rounding | None:
+        if not isinstance(trace := self._solved.batch.trace, RelaxationTrace):
+            return None
+        return figure.Rounding(self._solved.run, trace, self._state(), self.pick, not self.reveal)
 
     def _frame(self) -> pd.DataFrame:
         trace, state = self._solved.batch.trace, self._state()
@@ -180,3 +177,9 @@ class RoundingView(PartitionWidget):
         return self._solved.frame(
             {"before": trace.matrix(state), "after": rounded_matrix(trace, state)}
         )
+
+
+def _fractional_state(trace: RelaxationTrace) -> int:
+    """Return the last state, up to the kept one, at which rounding has real work to do."""
+    sureness = [np.mean([pick.value for pick in picks]) for picks in trace.picks[: trace.kept + 1]]
+    return max((state for state, mean in enumerate(sureness) if mean <= 0.6), default=0)

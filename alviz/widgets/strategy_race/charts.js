@@ -90,7 +90,7 @@ export function roundAt({ at }, { nLabeled, frames }) {
 export function drawCurves(chart, scene, round) {
   const { lanes, frames, nLabeled } = scene;
   const curves = lanes.map((_, lane) => frames.map((each) => each[lane].accuracy));
-  beginCurves(chart, scene, "On this one split", extent(...curves));
+  beginCurves(chart, scene, chart.title, extent(...curves));
   for (const lane of range(lanes.length).reverse()) {
     const style = laneStyle(chart.theme, scene, lane);
     const shown = curves[lane].slice(0, round + 1);
@@ -104,7 +104,7 @@ export function drawBands(chart, scene) {
   const { curves, nLabeled, lanes } = scene;
   if (!curves) return chart.heading("Bands need two or more splits");
   const span = extent(...curves.flat().map((values) => values.map((v) => clamp(v, 0, 1))));
-  beginCurves(chart, scene, `Mean of ${splitsDone(scene)}, with 95% bands`, span);
+  beginCurves(chart, scene, `${chart.title} of ${splitsDone(scene)}, with 95% bands`, span);
   for (const lane of range(lanes.length).reverse()) {
     const style = laneStyle(chart.theme, scene, lane);
     const [mean, ...edges] = curves[lane];
@@ -130,7 +130,9 @@ const TABLE_NOTES = [
 export function drawTable(chart, scene, lane) {
   const { tables, lanes } = scene;
   if (!tables) return chart.heading("A t-test needs two or more splits");
-  const room = chart.heading(`${brief(lanes[lane], 18)} against each, on ${splitsDone(scene)}`);
+  const room = chart.heading(
+    `${chart.title} of ${brief(lanes[lane], 18)}, on ${splitsDone(scene)}`,
+  );
   const { em, baseline } = chart.theme;
   // A narrow table keeps only the two columns that matter most.
   const nColumns = room.width > 24 * em ? 5 : 2;

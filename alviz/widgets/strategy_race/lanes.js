@@ -102,7 +102,7 @@ export function drawPicks(app, chart, round) {
   const { theme } = chart;
   const slice =
     share === null ? "" : `, on a slice of ${features}-D with ${percent(share)} of the variance`;
-  const title = `${round ? `Round ${round}` : "Start"}: ${nLabeled[round]} labels each`;
+  const title = `${chart.title}: ${round ? `round ${round}` : "start"}, ${nLabeled[round]} labels each`;
   const room = chart.isStage
     ? chart.heading(title + slice, [
         { label: "no label yet", color: theme.baseline, size: 0.2 },
@@ -129,7 +129,7 @@ export function drawPicks(app, chart, round) {
 /** @param {App} app @param {Chart} chart @param {number} round */
 export function drawUtilities(app, chart, round) {
   const { frames, lanes, grid } = /** @type {Scene} */ (app.scene);
-  const title = round ? `What each wanted in round ${round}` : "Nothing has been picked yet";
+  const title = round ? `${chart.title} in round ${round}` : "Nothing has been picked yet";
   const room = chart.heading(title, [
     utilityKey(chart.theme),
     { label: "picked", hollow: true, size: 0.4 },

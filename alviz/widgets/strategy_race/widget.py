@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,16 +19,15 @@ from alviz.plots._significance import standings
 from alviz.strategies._base import check_strategy
 from alviz.strategies._random import Random
 from alviz.strategies._resolve import as_strategy
+from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene, levels
 from alviz.widgets.kit.settings import Setting, choice, flag, whole
 from alviz.widgets.kit.table_or_texts import sample_features
 from alviz.widgets.kit.work import Job
 from alviz.widgets.plane_kit.base import HeldSetting, StrategyWidget
+from alviz.widgets.strategy_race import figure
 from alviz.widgets.strategy_race.model import GRID, Frame, Race
-
-if TYPE_CHECKING:
-    from matplotlib.figure import SubFigure
 
 MAX_RIVALS = 4  # beside Random
 _SAMPLE = 2000
@@ -78,13 +77,12 @@ class StrategyRace(StrategyWidget):
     _module = "strategy_race/view"
     _toy_size = 300
     _panels = {
-        "picks": "Each strategy’s picks",
-        "curve": "Accuracy on this split",
-        "utility": "What each strategy wanted",
-        "bands": "Accuracy over many splits",
-        "table": "Wins and losses",
+        "picks": Panel("The picks", figure.draw_picks),
+        "curve": Panel("On this one split", figure.draw_curves, covered=True),
+        "utility": Panel("What each wanted", figure.draw_utilities, covered=True),
+        "bands": Panel("Mean accuracy", figure.draw_bands, covered=True),
+        "table": Panel("Wins and losses", figure.draw_table, covered=True),
     }
-    _covered = ("curve", "utility", "bands", "table")
     _controls = (
         *("data", "batch_size", "show_classes", "strategies", "learner", "n_rounds"),
         *("start_per_class", "n_repeats", "random_state", "view", "compare"),
@@ -237,31 +235,16 @@ class StrategyRace(StrategyWidget):
     def _frame(self) -> pd.DataFrame:
         return self._race.result(self.n_repeats)
 
-    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
-        from alviz.plots._curves import plot_learning_curves
-        from alviz.plots._significance import plot_significance
-        from alviz.widgets.strategy_race.figure import (
-            draw_picks,
-            draw_racer_curves,
-            draw_racer_utilities,
+    def _view(self) -> figure.RaceView:
+        return figure.RaceView(
+            race=self._race,
+            number=min(self.round, len(self._race.frames) - 1),
+            drawn=self._shown["drawn"],
+            show_classes=self.show_classes,
+            reveal=self.reveal,
+            n_repeats=self.n_repeats,
+            compare=self.compare or next(iter(self._race.strategies)),
         )
-
-        race, drawn, classes = self._race, self._shown["drawn"], self.show_classes
-        number = min(self.round, len(race.frames) - 1)
-        if name == "picks":
-            draw_picks(figure, race, number, drawn, show_classes=classes, reveal=self.reveal)
-        elif name == "utility":
-            draw_racer_utilities(figure, race, number, drawn, show_classes=classes)
-        elif name == "curve":
-            draw_racer_curves(figure.subplots(), race, number)
-        elif self._shown["repeats"] < 2:
-            figure.text(0.5, 0.5, "This needs two or more splits.", ha="center")
-        elif name == "bands":
-            plot_learning_curves(self._frame(), figure.subplots())
-            figure.suptitle(f"{self._shown['repeats']} of {self.n_repeats} splits")
-        else:
-            strategy = self.compare or next(iter(race.strategies))
-            plot_significance(self._frame(), figure.subplots(), strategy=strategy)
 
 
 def _sample(codes: Ints, size: int, per_class: int) -> Ints:

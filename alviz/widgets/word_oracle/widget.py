@@ -17,12 +17,14 @@ from alviz.dual._policy import Policy
 from alviz.labeling._words.engine import WordEngine
 from alviz.labeling._words.session import LabelingSession, session_of
 from alviz.widgets.kit.corpus import DOCUMENT_SCHEMES, MODELS, WORD_SCHEMES
+from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, choice, flag, number, whole
 from alviz.widgets.kit.work import Job
+from alviz.widgets.labeling_kit import figure
 from alviz.widgets.labeling_kit.model import class_numbers
-from alviz.widgets.labeling_kit.widget import SHARED_PANELS, Card, LabelingWidget
+from alviz.widgets.labeling_kit.widget import Card, LabelingWidget
 from alviz.widgets.word_oracle.game import describe_game
 from alviz.widgets.word_oracle.model import (
     RIVALS,
@@ -86,14 +88,11 @@ class WordOracle(LabelingWidget):
     _figure_size = (12, 6)
     _offered = ("reviews", *catalogue.PAPER_CORPORA)
     _panels = {
-        "question": "The question",
-        "curve": "Progress",
-        "words": "Strongest words",
-        "schemes": "Hit rate by scheme",
-        **SHARED_PANELS,
-        "sentence": "Score a sentence",
+        **figure.SHARED_PANELS,
+        "words": Panel("The model’s strongest words", figure.draw_words),
+        "schemes": Panel("Hit rate", figure.draw_schemes, covered=True),
+        "sentence": Panel("Score a sentence", figure.draw_sentence),
     }
-    _covered = ("curve", "schemes")
     _main_controls = ("word_scheme", "volunteer")
     _controls = (*_main_controls, "model", "interleave", "document_scheme", "testing", "data")
 
@@ -232,8 +231,8 @@ class WordOracle(LabelingWidget):
             "panels": ["question", first, "sentence" if explained else second],
         }
 
-    def _saved_scene(self) -> Scene:
-        return super()._saved_scene() | {"game": describe_game(self._engine)}
+    def _saved_scene(self, with_texts: bool) -> Scene:
+        return super()._saved_scene(with_texts) | {"game": describe_game(self._engine)}
 
     def _snapshot(self) -> Snapshot:
         engine, loop = self._engine, self._engine.loop

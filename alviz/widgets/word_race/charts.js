@@ -56,7 +56,7 @@ export function drawCurves(chart, race, what, query) {
   const best = { color: theme.best, dash: DASHES[4] };
   const allKnown = `if told all ${race.n_known} words that the oracle knows`;
   chart.begin({
-    title: isAccuracy ? "Accuracy, by the way of choosing words" : "Labels won",
+    title: isAccuracy ? `${chart.title}, by the way of choosing words` : chart.title,
     x: axisWithRoom(
       chart,
       "questions asked",

@@ -2,20 +2,19 @@
 
 from dataclasses import asdict
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from alviz._checks import check_choice
 from alviz.widgets.kit.corpus import MODELS, WORD_SCHEMES, CorpusWidget
+from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.settings import Setting, choice, whole
 from alviz.widgets.kit.work import Job
 from alviz.widgets.word_kit.splits import Arrays, over_splits
+from alviz.widgets.word_race.figure import RaceMoment, draw_lanes, draw_race
 from alviz.widgets.word_race.model import Rules, SchemeRace, array_names, simulate_race
-
-if TYPE_CHECKING:
-    from matplotlib.figure import SubFigure
 
 _PAPERS_SCHEMES = ["certainty", "variance", "random", "uncertainty"]
 
@@ -61,8 +60,11 @@ class WordRace(CorpusWidget):
     """
 
     _module = "word_race/view"
-    _panels = {"accuracy": "Accuracy", "words": "The words asked", "hits": "Labels won"}
-    _covered = ("accuracy", "words", "hits")
+    _panels = {
+        "accuracy": Panel("Accuracy", partial(draw_race, show="accuracy"), covered=True),
+        "words": Panel("The words asked", draw_lanes, covered=True),
+        "hits": Panel("Labels won", partial(draw_race, show="hits"), covered=True),
+    }
     _controls = (
         *("oracle_words", "data", "schemes", "model", "p"),
         *("n_queries", "n_splits", "random_state", "split"),
@@ -82,7 +84,7 @@ class WordRace(CorpusWidget):
     @result
     def accuracy(self) -> dict[str, float]:
         """Each scheme's mean test accuracy at the moment that is shown."""
-        race, query, _ = self.wait()._moment()
+        race, query, _ = self.wait()._view()
         return {lane.scheme: float(lane.accuracy[query]) for lane in race.lanes}
 
     def _default_panels(self) -> tuple[str, ...]:
@@ -108,22 +110,12 @@ class WordRace(CorpusWidget):
             show=show,
         )
 
-    def _moment(self) -> tuple[SchemeRace, int, int]:
-        """Return the race, with the query and the split that are shown."""
+    def _view(self) -> RaceMoment:
         race: SchemeRace = self._shown["race"]
         last = len(race.lanes[0].accuracy) - 1
         query = last if self.query is None else min(self.query, last)
         return race, query, min(self.split, len(race.starts) - 1)
 
     def _frame(self) -> pd.DataFrame:
-        race, _, split = self._moment()
+        race, _, split = self._view()
         return race.frame(split)
-
-    def _draw_panel(self, name: str, figure: "SubFigure") -> None:
-        from alviz.widgets.word_race.figure import draw_lanes, draw_race
-
-        race, query, split = self._moment()
-        if name == "words":
-            draw_lanes(figure.subplots(), race, query, split)
-        else:
-            draw_race(figure.subplots(), race, query, name)

@@ -21,7 +21,7 @@ import { mix } from "./theme.js";
  */
 /**
  * @typedef {object} Frame
- * @property {string} title
+ * @property {string} [title]  By default the panel's.
  * @property {Axis} x
  * @property {Axis} y
  * @property {(Entry | false)[]} [legend]
@@ -34,6 +34,8 @@ import { mix } from "./theme.js";
 const tickText = (value) => short(value, 10);
 
 export class Chart extends Surface {
+  /** The panel's title, as Python declares it. */
+  title = "";
   /** The area inside the axes. @type {Box} */
   plot = { left: 0, top: 0, width: 1, height: 1 };
   /** @type {Span} */
@@ -78,9 +80,9 @@ export class Chart extends Surface {
 
   /**
    * Start a frame that has no axes, and return the room left under the title and legend.
-   * @param {string} title @param {(Entry | false)[]} [legend] @returns {Box}
+   * @param {string} [title] @param {(Entry | false)[]} [legend] @returns {Box}
    */
-  heading(title, legend = []) {
+  heading(title = this.title, legend = []) {
     const { em } = this.theme;
     this.clear(title);
     const style = { bold: true, size: 1, fit: this.width - em, role: "title" };

@@ -86,8 +86,19 @@ export class Link {
   /** What Python last computed; null until there is something to draw. */
   get scene() {
     const encoded = this.model.get("_scene");
-    if (encoded !== this.#encoded) [this.#encoded, this.#decoded] = [encoded, decode(encoded)];
+    if (encoded !== this.#encoded) {
+      [this.#encoded, this.#decoded] = [encoded, decode(encoded)];
+      if (this.#decoded?.offScreen) this.#complete(this.#decoded);
+    }
     return this.#decoded;
+  }
+
+  /** Fetch the parts of the user's data that a notebook must not store. @param {object} scene */
+  async #complete(scene) {
+    const rest = await this.ask("off_screen", {}, undefined, { isQuiet: true });
+    if (scene !== this.#decoded || !rest) return;
+    this.#decoded = { ...scene, ...decode(rest) };
+    this.onChange();
   }
 
   /** Read a setting. @param {string} name */
@@ -131,20 +142,23 @@ export class Link {
   /**
    * Call the Python method `_on_<action>`. Resolves with its result, or null if it failed.
    * @param {string} action @param {object} [values] @param {ArrayBuffer} [content]
+   * @param {{isQuiet?: boolean}} [options]  Quiet, if nobody is waiting for the answer.
    * @returns {Promise<any>}
    */
-  ask(action, values = {}, content) {
+  ask(action, values = {}, content = undefined, { isQuiet = false } = {}) {
     if (!this.live) return Promise.resolve(null);
     const reply = uniqueId();
     try {
       this.#send();
       this.model.send({ action, values, reply }, undefined, content ? [content] : []);
     } catch {
-      this.onSilence("Python is gone. If its kernel was restarted, run this cell again.");
+      if (!isQuiet)
+        this.onSilence("Python is gone. If its kernel was restarted, run this cell again.");
       return Promise.resolve(null);
     }
-    const timers = PATIENCE.map(([delay, note]) => setTimeout(() => this.onSilence(note), delay));
     const answered = new Promise((resolve) => this.#waiting.set(reply, resolve));
+    if (isQuiet) return answered;
+    const timers = PATIENCE.map(([delay, note]) => setTimeout(() => this.onSilence(note), delay));
     return answered.finally(() => {
       timers.forEach(clearTimeout);
       this.onSilence("");

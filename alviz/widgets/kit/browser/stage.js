@@ -45,6 +45,7 @@ export class Stage {
     };
     /** @type {Chart} */
     const chart = new Chart(name, host);
+    chart.title = app.get("_parts").panels[name];
     /** @param {PointerEvent} event */
     const follow = (event) => {
       const { left, top, width } = chart.picture.getBoundingClientRect();
