@@ -1,13 +1,12 @@
 """Whose a journal in the default folder is: which notebook's, and which widget's within it."""
 
 import json
-import os
-import sys
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from alviz._host import is_served, notebook_name, running_cell
 from alviz.labeling._storage.fingerprint import fingerprint
 
 _VISITOR = f"visitor {uuid.uuid4().hex[:8]}"  # Voilà starts a process for each page that it serves
@@ -35,18 +34,10 @@ class Owner(NamedTuple):
 
 def present_owner(call: Mapping[str, Any]) -> tuple[Owner, str]:
     """Return the owner of a widget made now with these arguments, and this cell run's name."""
-    ipython = sys.modules.get("IPython")
-    shell = ipython.get_ipython() if ipython else None
-    request = getattr(shell, "parent_header", None) or {}
-    # Jupyter names the notebook in the environment, and VS Code among the user's variables.
-    path = os.environ.get("JPY_SESSION_NAME") or getattr(shell, "user_ns", {}).get(
-        "__vsc_ipynb_file__", ""
-    )
-    notebook = _VISITOR if "VOILA_BASE_URL" in os.environ else Path(path).name
+    cell, run = running_cell()
+    notebook = _VISITOR if is_served() else notebook_name()
     arguments = json.dumps(dict(call), sort_keys=True, default=_described)
-    cell = str(request.get("metadata", {}).get("cellId", ""))
-    owner = Owner(notebook, cell, fingerprint(arguments)[:12], uuid.uuid4().hex[:8])
-    return owner, request.get("header", {}).get("msg_id", "")
+    return Owner(notebook, cell, fingerprint(arguments)[:12], uuid.uuid4().hex[:8]), run
 
 
 def _described(value: Any) -> Any:

@@ -12,10 +12,18 @@ import weakref
 from functools import partial
 from typing import Any
 
-from ipywidgets.widgets import widget as registry
+from ipywidgets.widgets import widget as widget_module
 
+from alviz._host import running_cell, shell
+
+# What keeps every widget alive. ipywidgets 7, which Colab has, holds it on the class.
+_registry: dict[str, Any] = (
+    widget_module._instances
+    if hasattr(widget_module, "_instances")
+    else widget_module.Widget.widgets
+)
 # For each widget, the cells that show it, and which run of each cell did.
-_cells: weakref.WeakKeyDictionary[Any, dict[str | None, int]] = weakref.WeakKeyDictionary()
+_cells: weakref.WeakKeyDictionary[Any, dict[str, str]] = weakref.WeakKeyDictionary()
 
 
 def note_created(widget: Any) -> None:
@@ -27,7 +35,7 @@ def note_created(widget: Any) -> None:
 def note_shown(widget: Any) -> None:
     """Note that the running cell shows this widget."""
     _forget_earlier_output()
-    cell, run = _running_cell()
+    cell, run = running_cell()
     _cells.setdefault(widget, {})[cell] = run
 
 
@@ -38,13 +46,13 @@ def close_unreachable() -> None:
     if not unseen:
         return
     for model_id in unseen:
-        registry._instances.pop(model_id, None)
+        _registry.pop(model_id, None)
     try:
         gc.collect()  # a widget closes when it is collected
     finally:
         for model_id, reference in unseen.items():
             if (survivor := reference()) is not None:
-                registry._instances[model_id] = survivor
+                _registry[model_id] = survivor
 
 
 def return_freed_memory() -> None:
@@ -58,22 +66,11 @@ def _deliver(reference: weakref.ref[Any], message: Any) -> None:
         widget._handle_msg(message)
 
 
-def _shell() -> Any:
-    return sys.modules["IPython"].get_ipython()
-
-
-def _running_cell() -> tuple[str | None, int]:
-    """Return the cell's id, or None where the front end gives none, and the number of this run."""
-    if not hasattr(shell := _shell(), "get_parent"):
-        return None, 0
-    return shell.get_parent().get("metadata", {}).get("cellId"), shell.execution_count
-
-
 def _forget_earlier_output() -> None:
     """Note that what the running cell showed before is off the screen: its output is cleared."""
-    cell, run = _running_cell()
+    cell, run = running_cell()
     for widget, cells in list(_cells.items()):
-        if cell is not None and cells.get(cell, run) != run:
+        if cell and cells.get(cell, run) != run:
             del cells[cell]
             if not cells:
                 _drop_from_history(widget)
@@ -81,13 +78,9 @@ def _forget_earlier_output() -> None:
 
 def _drop_from_history(widget: Any) -> None:
     """Take a widget out of IPython's ``Out``, ``_`` and ``_7``; the user's variables stay."""
-    shell = _shell()
-    for names in (
-        shell.user_ns["Out"],
-        shell.user_ns,
-        shell.user_ns_hidden,
-        vars(shell.displayhook),
-    ):
+    ipython = shell()
+    variables = ipython.user_ns
+    for names in (variables["Out"], variables, ipython.user_ns_hidden, vars(ipython.displayhook)):
         for name, value in list(names.items()):
             if value is widget and re.fullmatch(r"_*\d*", str(name)):
                 names[name] = None
