@@ -1,6 +1,8 @@
 """The oracle's saved page, which plays with no Python."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -117,3 +119,39 @@ def test_answers_outlast_a_reload_stay_with_their_oracle_and_are_handed_in(brows
         {"word": "script", "label": None, "scheme": None},
     ]
     oracle.close()
+
+
+def test_a_clicker_carries_a_deck_past_the_oracle_and_back_and_changes_no_answer(browser, tmp_path):
+    reveal = Path(__file__).parents[2] / "node_modules" / "reveal.js" / "dist"
+    for name in ("reveal.js", "reveal.css"):
+        shutil.copy(reveal / name, tmp_path)
+    oracle = alviz.WordOracle(journal=False, max_words=200, presentation=True)
+    oracle.to_html(tmp_path / "page.html")
+    oracle.close()
+    (tmp_path / "deck.html").write_text(
+        '<!doctype html><link rel="stylesheet" href="reveal.css"><div class="reveal">'
+        '<div class="slides"><section>Before</section>'
+        '<section><iframe src="page.html" width=960 height=600 data-autoplay></iframe></section>'
+        '<section>After</section></div></div><script src="reveal.js"></script>'
+        '<script>Reveal.initialize({ transition: "none" })</script>'
+    )
+    with browser.new_context(offline=True) as context:
+        page = context.new_page()
+        page.goto((tmp_path / "deck.html").as_uri())
+        widget = page.frame_locator("iframe").locator(".alviz")
+        slide = page.locator("section.present")
+        expect(slide).to_have_text("Before")
+        keys = {
+            "PageDown": "After",
+            "PageUp": "Before",
+            "ArrowRight": "After",
+            "ArrowLeft": "Before",
+        }
+        for count, (key, last) in enumerate(keys.items(), 1):
+            page.keyboard.press(key)
+            expect(settled(widget)).to_be_focused()
+            press(widget, "1")
+            expect_standing(widget, f"{count} answer")
+            press(widget, key)
+            expect(slide).to_have_text(last)
+        expect_standing(widget, "4 answers")

@@ -119,10 +119,12 @@ export function addCard(session, wording) {
     return bar.send("revisit", { index: index < answers.length ? index : null });
   };
   app.onStep = (by, event) => {
-    const isPageKey = event?.key.startsWith("Page");
+    // The questions never run out, so in a deck the clicker must turn the slides instead.
+    if (!event || (!app.live && (window !== window.parent || app.get("_on_slide")))) return false;
+    const isPageKey = event.key.startsWith("Page");
     if (isPageKey && !app.get("presentation")) return turnPage(panel, by);
     if (!session.takesAnswers) return false;
-    return isPageKey ? event?.repeat || click(by) : revisit(by);
+    return isPageKey ? event.repeat || click(by) : revisit(by);
   };
   return bar;
 }

@@ -35,16 +35,18 @@ function answersFile({ game, answers }, id, name) {
     label: code === NO_CLASS ? null : classes[code],
     scheme: volunteered ? null : scheme,
   }));
-  const content = { format: "alviz-answers", version: VERSION, name, id, ...game.setup };
-  return new Blob([JSON.stringify({ ...content, answers: given })], { type: "application/json" });
+  const content = { format: "alviz-answers", version: VERSION, name, id, time: Date.now() };
+  const json = JSON.stringify({ ...content, ...game.setup, answers: given });
+  return new Blob([json], { type: "application/json" });
 }
 
-/** The session of a saved page, with its controls. @param {App} app @returns {Session} */
-export function savedSession(app) {
-  const player = new Player(app.scene, (name) => app.get(name));
+/**
+ * Resume the answers that this browser has kept, and add the controls that hand them in.
+ * @param {App} app @param {Player} player @returns {() => void} What keeps the present answers.
+ */
+function addHandIn(app, player) {
   const key = storageKey(app);
   const name = textBox("your name", { placeholder: "your name", maxlength: 80, required: true });
-  const problem = el("p", { class: "alviz-error", role: "alert" });
   const place = el("span", { class: "alviz-journal-place", "data-role": "journal" });
   let id = newId();
 
@@ -71,7 +73,6 @@ export function savedSession(app) {
     player.resume(kept.answers);
     app.set({ word_scheme: kept.scheme });
   };
-  player.resume(player.game.answers);
   withStorage(restore);
   // The page may be open in two tabs, and neither must overwrite what the other has added.
   addEventListener("storage", (event) => event.key === key && withStorage(restore));
@@ -98,6 +99,16 @@ export function savedSession(app) {
     button("Start afresh", startAfresh),
   ];
   app.bar.after(form("alviz-hand-in", handIn, ...controls, place));
+  return keep;
+}
+
+/** The session of a saved page. @param {App} app @returns {Session} */
+export function savedSession(app) {
+  const player = new Player(app.scene, (name) => app.get(name));
+  player.resume(player.game.answers);
+  // On a slide nothing is kept, so that a rehearsal is not resumed in class.
+  const keep = app.get("_on_slide") ? () => {} : addHandIn(app, player);
+  const problem = el("p", { class: "alviz-error", role: "alert" });
   app.lead.append(problem);
 
   return {
