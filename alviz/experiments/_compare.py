@@ -75,7 +75,8 @@ def compare_strategies(
     n_jobs : int, optional
         Processes, as in joblib. The results do not depend on it.
     results_file : path, optional
-        Finished runs are kept here, and the same call resumes from it, or adds repeats.
+        Finished runs are kept here, and the same call resumes from it, or adds repeats. One
+        stored run of each strategy is computed again, and if it differs that strategy starts again.
     progress : bool
         Whether to show a progress bar.
     return_picks : bool

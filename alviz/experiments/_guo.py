@@ -21,7 +21,7 @@ from alviz.experiments._compare import run_comparison
 from alviz.experiments._data import LabeledData, Splitter, labeled_data, with_labels
 from alviz.experiments._rounds import Protocol
 from alviz.experiments._runner import derive_seed, run_tasks
-from alviz.experiments._statistics import significance_table
+from alviz.experiments._statistics import paired_leads, significance_table, verdict
 from alviz.partition._kernels import covariance
 from alviz.partition._problem import Problem, gain_share
 from alviz.partition._select import select_batch
@@ -120,6 +120,7 @@ def reproduce(folder: Path, *, quick: bool = False, n_jobs: int | None = None) -
         partial(solve_first_round, tables, scope.time_limit),
         [{"data": name, "repeat": k} for name in tables for k in range(scope.solver_repeats)],
         settings={"time_limit": scope.time_limit} | {n: tables[n].checksum for n in tables},
+        timed=("seconds", "proven"),
         **options("solvers"),
     )
     pd.concat([table_runs, text_runs]).to_csv(folder / "runs.csv", index=False)
@@ -203,6 +204,17 @@ def report(table_runs: pd.DataFrame, text_runs: pd.DataFrame, solver_runs: pd.Da
     return "\n".join(sections)
 
 
+def published_test(runs: pd.DataFrame, strategy: str) -> pd.DataFrame:
+    """Return `significance_table` with the paper's overall test, on all rounds and repeats at once.
+
+    That takes a repeat's rounds for independent, and so finds differences where there are none.
+    It is here only so that our tables can be read beside the published ones.
+    """
+    _, leads = paired_leads(runs, strategy)
+    overall = [verdict(lead.to_numpy()) for lead in leads.values()]
+    return significance_table(runs, strategy).assign(overall=overall)
+
+
 def _by_data(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     return ((str(name), group) for name, group in runs.groupby("data", sort=False))
 
@@ -215,13 +227,13 @@ def _verdicts(title: str, runs: pd.DataFrame, rivals: tuple[str, ...]) -> str:
         cells = [_cell(*published[rival]) if rival in published else "" for rival in rivals]
         rows.append([name, "published", *cells])
         for method, strategy in MATRICES.items():
-            ours = significance_table(group, strategy).loc[list(rivals)]
+            ours = published_test(group, strategy).loc[list(rivals)]
             rows.append(["", method, *(_cell(*cell) for cell in ours.to_numpy())])
             verdicts = ours["overall"].to_dict()
             agreeing[method] += sum(verdicts[rival] == cell[2] for rival, cell in published.items())
     caption = (
         f"Matrix against each rival over {runs['repeat'].nunique()} repeats of up to "
-        f"{runs['round'].max()} rounds: win% / lose% and the overall verdict.\n"
+        f"{runs['round'].max()} rounds: win% / lose% and the paper's overall verdict.\n"
         f"Of the {n_published} published verdicts, `paper` repeats {agreeing['paper']} "
         f"and `swap` {agreeing['swap']}."
     )

@@ -26,7 +26,6 @@ FORMAT = "alviz-results"
 VERSION = 1
 
 Rows: TypeAlias = list[dict[str, Any]]
-Record: TypeAlias = Callable[[Mapping[str, Any], Rows], None]
 
 
 def as_json(value: Any, *, sort_keys: bool = False) -> str:
@@ -40,20 +39,59 @@ def _plain(value: Any) -> Any:
     raise ValueError(f"{value!r} cannot be stored in results. Use numbers, strings and lists.")
 
 
+class Results:
+    """The finished tasks' rows, keyed by `task_key`. With a path, every change reaches the disk."""
+
+    def __init__(self, path: Path | None, finished: dict[str, Rows]) -> None:
+        self.path, self.finished = path, finished
+
+    def add(self, task: Mapping[str, Any], rows: Rows) -> None:
+        """Keep a finished task."""
+        if self.path:
+            _write(self.path, "ab", as_json({"task": task, "rows": rows}).encode() + b"\n")
+        self.finished[task_key(task)] = rows
+
+    def set_aside(self, is_stale: Callable[[Mapping[str, Any]], bool]) -> Path:
+        """Move some tasks' lines to a second results file beside this one, and return its path."""
+        assert self.path
+        header, *lines = self.path.read_bytes().splitlines(keepends=True)
+        stale = [line for line in lines if is_stale(json.loads(line)["task"])]
+        aside, rewritten = Path(f"{self.path}.stale"), Path(f"{self.path}.new")
+        _write(aside, "ab", b"".join(stale if aside.exists() else [header, *stale]))
+        _write(rewritten, "wb", b"".join([header, *(line for line in lines if line not in stale)]))
+        rewritten.replace(self.path)
+        for line in stale:
+            self.finished.pop(task_key(json.loads(line)["task"]), None)
+        return aside
+
+
+def task_key(task: Mapping[str, Any]) -> str:
+    """Return the text by which a task is known."""
+    return as_json(task, sort_keys=True)
+
+
+def _write(path: Path, mode: str, content: bytes) -> None:
+    with path.open(mode) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
 @contextmanager
 def open_results(
     path: str | os.PathLike[str] | None, settings: Mapping[str, Any]
-) -> Iterator[tuple[dict[str, Rows], Record]]:
-    """Yield the finished tasks' rows, keyed by the task's JSON, and a function that adds one."""
+) -> Iterator[Results]:
+    """Yield what the file holds, and keep other runs out of it meanwhile."""
     if path is None:
-        yield {}, lambda _task, _rows: None
+        yield Results(None, {})
         return
     path = Path(path).expanduser()
-    header = {"format": FORMAT, "version": VERSION, "settings": json.loads(as_json(settings))}
+    settings = json.loads(as_json(settings))
+    header = as_json({"format": FORMAT, "version": VERSION, "settings": settings}).encode()
     with ExitStack() as stack:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            file = stack.enter_context(path.open("a+b"))
+            _write(path, "ab", b"")
             stack.enter_context(FileLock(f"{path}.lock", timeout=0))
         except Timeout:
             raise ValueError(
@@ -65,20 +103,14 @@ def open_results(
                 "Name a file in a folder that you can write to."
             ) from error
 
-        def append(entry: Mapping[str, Any]) -> None:
-            file.write(as_json(entry).encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-
-        file.seek(0)
-        content = file.read()
-        is_new = as_json(header).encode().startswith(content)  # empty, or killed in the header
+        content = path.read_bytes()
+        is_new = header.startswith(content)  # empty, or killed in the header
         lines = content.split(b"\n")
-        finished = {} if is_new else _read(path, lines, header["settings"])
-        file.truncate(len(content) - len(lines[-1]))  # a kill can leave half a last line
+        finished = {} if is_new else _read(path, lines, settings)
+        os.truncate(path, len(content) - len(lines[-1]))  # a kill can leave half a last line
         if is_new:
-            append(header)
-        yield finished, lambda task, rows: append({"task": task, "rows": rows})
+            _write(path, "ab", header + b"\n")
+        yield Results(path, finished)
 
 
 def _read(path: Path, lines: list[bytes], settings: Any) -> dict[str, Rows]:
@@ -111,7 +143,7 @@ def _read(path: Path, lines: list[bytes], settings: Any) -> dict[str, Rows]:
                 f"results_file {path} is damaged at line {number}. "
                 "Delete that line, and its task will be run again."
             )
-        finished[as_json(task, sort_keys=True)] = entry["rows"]
+        finished[task_key(task)] = entry["rows"]
     return finished
 
 
@@ -127,7 +159,7 @@ def describe(value: Any, _seen: tuple[int, ...] = ()) -> Any:
     """Return a JSON value for a results file's settings, the same in every process.
 
     Arrays and tables become checksums. A function is known by its code, defaults and enclosed
-    values, but not by the global variables that it reads.
+    values, but not by the helpers that it calls: `run_tasks` finds changes to those.
     """
 
     def inner(part: Any) -> Any:

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import math
 import numbers
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +18,7 @@ from joblib.parallel import MultiprocessingBackend, get_active_backend
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
-from alviz.experiments._results_file import Rows, as_json, open_results
+from alviz.experiments._results_file import Results, Rows, as_json, open_results, task_key
 
 
 def run_tasks(
@@ -27,6 +29,7 @@ def run_tasks(
     n_jobs: int | None = None,
     results_file: str | os.PathLike[str] | None = None,
     progress: bool | str = True,
+    timed: Collection[str] = ("seconds",),
 ) -> pd.DataFrame:
     """Call ``function(**task)`` for every task and stack the rows that it yields.
 
@@ -43,9 +46,13 @@ def run_tasks(
     n_jobs : int, optional
         As in joblib, whose `parallel_config` also chooses the back end. -1 is every core.
     results_file : path, optional
-        Each finished task is appended here, and tasks already here are not run again.
+        Each finished task is appended here, and tasks already here are not run again. Only one of
+        each series (the tasks that differ in "repeat" alone) is, as a check. If it now gives other
+        rows, the series starts again.
     progress : bool or str
         Whether to show a progress bar, or its title.
+    timed : collection of str
+        The columns that depend on the clock, and so are not checked.
 
     Returns
     -------
@@ -57,28 +64,59 @@ def run_tasks(
         raise ValueError(
             f"n_jobs must be a number of processes, or -1 for every core, not {n_jobs!r}."
         )
-    by_key = {as_json(task, sort_keys=True): dict(task) for task in tasks}
+    by_key = {task_key(task): dict(task) for task in tasks}
     if len(by_key) != len(tasks):
         raise ValueError("tasks holds the same task twice. Give each its own repeat or name.")
 
+    def run(keys: list[str], **bar: Any) -> Iterator[tuple[str, Rows]]:
+        job = delayed(_Job(function))  # only this process writes, so workers need no shared disk
+        with closing(_parallel(n_jobs)(job(key, by_key[key]) for key in keys)) as arrivals:
+            yield from tqdm(arrivals, unit="run", disable=not progress, **bar)
+
     # The limit set here covers tasks in this process's threads; _Job's covers other processes.
-    with open_results(results_file, settings) as (finished, record), threadpool_limits(1):
+    with open_results(results_file, settings) as results, threadpool_limits(1):
+        finished = results.finished
+        firsts = {_series(by_key[key]): key for key in reversed(by_key) if key in finished}
+        if checks := list(firsts.values()):
+            for key, rows in run(checks, desc="Checking", total=len(checks), leave=False):
+                if not _agree(finished[key], rows, timed):
+                    _start_again(results, by_key[key], rows)
         waiting = [key for key in by_key if key not in finished]
-        bar = tqdm(
-            desc=progress if isinstance(progress, str) else None,
-            total=len(by_key),
-            initial=len(by_key) - len(waiting),
-            unit="run",
-            disable=not progress,
-        )
-        parallel = _parallel(n_jobs)  # only this process writes, so workers need no shared disk
-        job = delayed(_Job(function))
-        with bar, closing(parallel(job(key, by_key[key]) for key in waiting)) as arrivals:
-            for key, rows in arrivals:
-                record(by_key[key], rows)
-                finished[key] = rows
-                bar.update()
+        title = progress if isinstance(progress, str) else None
+        n_done = len(by_key) - len(waiting)
+        for key, rows in run(waiting, desc=title, total=len(by_key), initial=n_done):
+            results.add(by_key[key], rows)
     return pd.DataFrame([task | row for key, task in by_key.items() for row in finished[key]])
+
+
+def _series(task: Mapping[str, Any]) -> str:
+    return task_key({name: value for name, value in task.items() if name != "repeat"})
+
+
+def _agree(stored: Rows, fresh: Rows, timed: Collection[str]) -> bool:
+    """Compare what was stored, allowing for another machine's rounding."""
+
+    def same(old: Any, new: Any) -> bool:
+        if isinstance(old, float) and isinstance(new, float):
+            return math.isclose(old, new, rel_tol=1e-6) or (math.isnan(old) and math.isnan(new))
+        return bool(old == new)
+
+    return len(stored) == len(fresh) and all(
+        same(old[name], new.get(name))
+        for old, new in zip(stored, fresh, strict=True)
+        for name in old.keys() - timed
+    )
+
+
+def _start_again(results: Results, task: Mapping[str, Any], rows: Rows) -> None:
+    aside = results.set_aside(lambda other: _series(other) == _series(task))
+    results.add(task, rows)
+    warnings.warn(
+        f"The run {task_key(task)} no longer gives what {results.path} holds, so all its repeats "
+        f"are run again. The old ones are now in {aside}. Either code that it uses has changed, "
+        "or it draws random numbers without a seed.",
+        stacklevel=5,
+    )
 
 
 def _parallel(n_jobs: int | None) -> Parallel:

@@ -58,7 +58,7 @@ def learning_curves(result: pd.DataFrame, *, confidence: float = 0.95) -> pd.Dat
 def significance_table(
     result: pd.DataFrame, strategy: str | None = None, *, alpha: float = 0.05
 ) -> pd.DataFrame:
-    """Compare one strategy with each of the others, as in Guo's (2010) Tables 1 and 3.
+    """Compare one strategy with each of the others, by paired t-tests over the repeats.
 
     Parameters
     ----------
@@ -75,37 +75,51 @@ def significance_table(
     DataFrame
         One row for each other strategy, indexed by its name. "win%" and "lose%" are the shares
         of rounds, the start aside, at which `strategy` is significantly better and worse.
-        "overall" is "win", "tie" or "lose" from one test on all rounds and repeats together.
-        That test is the paper's; it takes a repeat's rounds for independent, so it is too eager.
+        "overall" is "win", "tie" or "lose" from one test on each repeat's mean over its rounds,
+        which share most of their labels and so are not independent evidence. A tie means that
+        no difference was shown, as when every repeat is a copy of the first.
     """
-    _check_result(result)
     alpha = check_number(alpha, "alpha", high=1, strict=True)
+    strategy, leads = paired_leads(result, strategy)
+    rows = {}
+    for rival, lead in leads.items():
+        by_round = lead.groupby("n_labeled").agg(lambda point: verdict(point.to_numpy(), alpha))
+        rows[rival] = [
+            100 * np.mean(by_round == "win"),
+            100 * np.mean(by_round == "lose"),
+            verdict(lead.groupby("repeat").mean().to_numpy(), alpha),
+        ]
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=["win%", "lose%", "overall"])
+    return table.rename_axis(f"{strategy} vs")
+
+
+def paired_leads(
+    result: pd.DataFrame, strategy: str | None
+) -> tuple[str, dict[str, "pd.Series[float]"]]:
+    """Return a strategy's name, and its lead over each rival by n_labeled and repeat."""
+    _check_result(result)
     names = list(result["strategy"].unique())
     if strategy is None:
         strategy = names[0]
     elif strategy not in names:
         strategy = {str(name).lower(): name for name in names}.get(str(strategy).lower(), strategy)
-    strategy = check_choice(strategy, "strategy", names)
-    queried = result[result["round"] > 0]
-    measure = measure_of(result)
-    scores = queried.pivot(index=["n_labeled", "repeat"], columns="strategy", values=measure)
-    rows = {}
-    for rival in (name for name in names if name != strategy):
-        pairs = scores.reindex(columns=[strategy, rival]).dropna()
-        lead = pairs[strategy] - pairs[rival]
-        if lead.index.get_level_values("repeat").nunique() < 2:
+    name: str = check_choice(strategy, "strategy", names)
+    scores = result[result["round"] > 0].pivot(
+        index=["n_labeled", "repeat"], columns="strategy", values=measure_of(result)
+    )
+    leads = {}
+    for rival in (other for other in names if other != name):
+        pairs = scores.reindex(columns=[name, rival]).dropna()
+        if pairs.index.get_level_values("repeat").nunique() < 2:
             raise ValueError(
-                f"result has fewer than two repeats of both {strategy} and {rival}, and a t-test "
+                f"result has fewer than two repeats of both {name} and {rival}, and a t-test "
                 "needs two. Raise n_repeats."
             )
-        verdicts = lead.groupby("n_labeled").agg(lambda point: verdict(point.to_numpy(), alpha))
-        rows[rival] = [
-            100 * np.mean(verdicts == "win"),
-            100 * np.mean(verdicts == "lose"),
-            verdict(lead.to_numpy(), alpha),
-        ]
-    table = pd.DataFrame.from_dict(rows, orient="index", columns=["win%", "lose%", "overall"])
-    return table.rename_axis(f"{strategy} vs")
+        # With fixed rows and no random draws, the repeats are copies of one observation.
+        if (pairs.groupby("n_labeled").nunique() == 1).all(axis=None):
+            pairs = pairs.groupby("n_labeled").head(1)
+        leads[rival] = pairs[name] - pairs[rival]
+    return name, leads
 
 
 def verdict(differences: Floats, alpha: float = 0.05) -> str:

@@ -34,9 +34,9 @@ def test_the_clicker_runs_through_the_rounds_to_the_table(notebook):
     expect(widget.locator("[data-chart=bands]")).to_contain_text("Mean accuracy of 3 splits")
     table = "alviz.experiments.significance_table(w.result).reset_index().iloc[0]"
     rival, win, lose, overall = notebook.run(f"print(*{table})").split()
-    cells = [rival, f"{float(win):.0f}", f"{float(lose):.0f}", overall]
+    cells = [rival, overall, f"{float(win):.0f}", f"{float(lose):.0f}"]
     shown = part(widget, "cell").all_text_contents()
-    assert [shown[0], *shown[3:]] == cells
+    assert [shown[0], *shown[2:]] == cells
     assert widget.bounding_box()["height"] == height
 
 

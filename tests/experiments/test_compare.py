@@ -156,6 +156,22 @@ def test_a_results_file_refuses_any_other_experiment(tmp_path, change, setting):
     assert_frame_equal(compare(**options), compare(n_queries=1))
 
 
+def weigh(X):
+    return X[:, 0]
+
+
+def test_a_results_file_gives_no_stale_runs_once_a_strategys_helper_is_edited(
+    tmp_path, monkeypatch
+):
+    options = {"strategies": ["random", lambda X: weigh(X)], "n_queries": 2}
+    before = compare(results_file=tmp_path / "runs.jsonl", return_picks=True, **options)
+    monkeypatch.setitem(globals(), "weigh", lambda X: -X[:, 0])
+    with pytest.warns(UserWarning, match="all its repeats are run again"):
+        after = compare(results_file=tmp_path / "runs.jsonl", return_picks=True, **options)
+    assert_frame_equal(after, compare(return_picks=True, **options))
+    assert not after.equals(before)
+
+
 def never(X):
     raise AssertionError("a run was started")
 

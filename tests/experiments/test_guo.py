@@ -5,7 +5,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from alviz.cli import main
-from alviz.experiments import _guo, significance_table
+from alviz.experiments import _guo
 from alviz.experiments._data import Splitter, labeled_data
 from alviz.experiments._guo import PUBLISHED
 from alviz.experiments._rounds import Protocol
@@ -71,8 +71,12 @@ def test_the_command_resumes_after_an_interrupt_and_prints_what_it_ran(
         assert main(command) == 130
     assert "The same command resumes" in capsys.readouterr().err
 
-    monkeypatch.setattr(Protocol, "rounds", None)  # every comparison is on disk by now
+    repeats, rounds = [], Protocol.rounds
+    monkeypatch.setattr(
+        Protocol, "rounds", lambda *given: repeats.append(given[-1]) or rounds(*given)
+    )
     assert main(command) == 0
+    assert repeats == [0] * (7 + 6)  # all were on disk, and each strategy's first was checked
     printed, folder = capsys.readouterr().out, tmp_path / "quick"
     assert printed == (folder / "tables.md").read_text(encoding="utf-8")
 
@@ -82,7 +86,7 @@ def test_the_command_resumes_after_an_interrupt_and_prints_what_it_ran(
     runs = pd.read_csv(folder / "runs.csv").query("data == 'heart'")
     assert len(runs) == 7 * 3 * 3
     for offset, method in enumerate(["paper", "swap"], start=1):
-        table = significance_table(runs, f"Matrix ({method})").iloc[1:]
+        table = _guo.published_test(runs, f"Matrix ({method})").iloc[1:]
         cells = [f"{win:.1f} / {lose:.1f} {overall}" for win, lose, overall in table.to_numpy()]
         assert rows[published + offset] == ["", method, *cells]
 

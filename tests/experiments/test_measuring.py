@@ -57,7 +57,8 @@ def test_curves_tables_and_plots_follow_the_scoring():
     assert ax.get_ylabel() == "Test neg_log_loss"
     assert ax.lines[0].get_ydata() == pytest.approx(means.iloc[:3].tolist())
     assert ax.dataLim.y0 == pytest.approx(curves["low"].min())
-    result["accuracy"], result["neg_log_loss"] = 0.97, 1.0 * (result["strategy"] == "Random")
+    result["accuracy"], result["neg_log_loss"] = 0.97, result["repeat"] / 10
+    result["neg_log_loss"] += result["strategy"] == "Random"
     assert significance_table(result, "Random")["overall"].tolist() == ["win"]
 
 

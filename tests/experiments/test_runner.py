@@ -79,7 +79,7 @@ def test_an_interrupted_run_resumes_without_repeating_work(path):
     with pytest.raises(KeyboardInterrupt):
         run(interrupted_once, results_file=path)
     assert_frame_equal(run(interrupted_once, results_file=path), run(draws), check_exact=True)
-    assert calls[4:] == [("b", 0), ("b", 1), ("b", 2)]
+    assert calls[4:] == [("a", 0), ("b", 0), ("b", 1), ("b", 2)]  # the first is the check
 
 
 def test_a_killed_run_keeps_its_finished_tasks_and_holds_no_lock(path):
@@ -93,7 +93,11 @@ def task(name, repeat):
 run_tasks(task, {TASKS}, settings={SETTINGS}, results_file={str(path)!r}, progress=False)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 9
-    table = run(draws, results_file=path)
+
+    def mended(name, repeat):
+        return [{"step": 0, "value": -1.0}] if (name, repeat) == ("a", 0) else draws(name, repeat)
+
+    table = run(mended, results_file=path)
     assert table.loc[table["value"] == -1, "name"].tolist() == ["a"] * 3
     assert len(table) == 3 + 6
 
@@ -110,12 +114,37 @@ def test_a_file_cut_anywhere_resumes_to_the_same_table(path):
 def test_more_repeats_add_to_a_file_and_fewer_read_from_it(path):
     few = run(draws, tasks=TASKS[:2], results_file=path)
     assert_frame_equal(run(draws, results_file=path), run(draws))
-    assert_frame_equal(run(never, tasks=TASKS[:2], results_file=path), few)
+
+    def only_the_check(name, repeat):
+        return never(repeat=repeat) if repeat else draws(name, repeat)
+
+    assert_frame_equal(run(only_the_check, tasks=TASKS[:2], results_file=path), few)
+
+
+def test_a_series_that_now_gives_other_rows_starts_again_and_its_old_rows_are_kept(path):
+    def edited(name, repeat):
+        if (name, repeat) == interrupt_at:
+            raise KeyboardInterrupt
+        return draws(name.replace("b", "c"), repeat)
+
+    run(draws, results_file=path)
+    before, interrupt_at = path.read_bytes().splitlines(), ("b", 1)
+    with pytest.warns(UserWarning, match="no longer gives"), pytest.raises(KeyboardInterrupt):
+        run(edited, tasks=TASKS[:5], results_file=path)
+    interrupt_at = None
+    assert_frame_equal(run(edited, results_file=path), run(edited))
+    assert path.read_bytes().splitlines()[:4] == before[:4]
+    assert Path(f"{path}.stale").read_bytes().splitlines() == before[:1] + before[4:]
 
 
 def test_a_version_1_file_still_opens(path):
     shutil.copy(Path(__file__).parent / "fixtures" / "results-v1.jsonl", path)
-    table = run(never, tasks=[TASKS[0], TASKS[3]], results_file=path)
+
+    def stored(name, repeat):
+        values = {"a": [0.5, 0.75], "b": [0.25, np.nan]}[name]
+        return [{"step": step, "value": value} for step, value in enumerate(values)]
+
+    table = run(stored, tasks=[TASKS[0], TASKS[3]], results_file=path)  # a difference would warn
     np.testing.assert_array_equal(table["value"], [0.5, 0.75, 0.25, np.nan])
 
 

@@ -72,8 +72,15 @@ def test_the_command_takes_a_file_resumes_and_draws(corpus, tmp_path, monkeypatc
     with monkeypatch.context() as patch:
         patch.setattr(_sindhwani, "compare_models", interrupt)
         assert main(command) == 130
-    monkeypatch.setattr(_sindhwani, "Simulation", None)  # those runs are on disk by now
+    repeats, run_sessions = [], _sindhwani.run_sessions
+
+    def noted(*given, repeat):
+        repeats.append(repeat)
+        return run_sessions(*given, repeat)
+
+    monkeypatch.setattr(_sindhwani, "run_sessions", noted)
     assert main(command) == 0
+    assert repeats == [0]  # both were on disk, and the first was checked
     printed = capsys.readouterr().out
     assert (folder / "figure-2.png").read_bytes().startswith(b"\x89PNG")
     assert "least squares" in (folder / "figure-3.svg").read_text(encoding="utf-8")

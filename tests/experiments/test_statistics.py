@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from alviz.experiments import learning_curves, significance_table
+from alviz.experiments._guo import published_test
 
 
 def result_of(**accuracies):
@@ -44,12 +45,31 @@ def test_the_table_equals_scipys_paired_tests_in_any_row_order(seed, alpha):
     rival = BASE + rng.normal(rng.normal(0, 0.02, size=5), 0.02, size=BASE.shape)
     result = result_of(ours=BASE, rival=rival).sample(frac=1, random_state=seed)
     points = stats.ttest_rel(BASE[:, 1:], rival[:, 1:])
-    whole = stats.ttest_rel(BASE[:, 1:], rival[:, 1:], axis=None)
+    whole = stats.ttest_rel(BASE[:, 1:].mean(axis=1), rival[:, 1:].mean(axis=1))
     assert significance_table(result, "ours", alpha=alpha).loc["rival"].tolist() == [
         100 * np.mean((points.pvalue < alpha) & (points.statistic > 0)),
         100 * np.mean((points.pvalue < alpha) & (points.statistic < 0)),
         "tie" if whole.pvalue >= alpha else "win" if whole.statistic > 0 else "lose",
     ]
+
+
+def test_equally_good_strategies_get_a_verdict_one_time_in_twenty_but_not_by_guos_test():
+    # A split's luck lasts through its rounds, as it does when they share their labels.
+    rng = np.random.default_rng(0)
+    pairs = rng.normal(0, 0.02, (60, 2, 10, 1)) + rng.normal(0.8, 0.005, (60, 2, 10, 4))
+    results = [result_of(a=a, b=b) for a, b in pairs]
+    ours = [significance_table(result).at["b", "overall"] for result in results]
+    assert stats.binomtest(60 - ours.count("tie"), 60, 0.05).pvalue > 0.01
+    theirs = [published_test(result, "a").at["b", "overall"] for result in results]
+    pooled = stats.ttest_rel(*(pairs[:, k, :, 1:].reshape(60, -1) for k in (0, 1)), axis=1)
+    assert [each != "tie" for each in theirs] == (pooled.pvalue < 0.05).tolist()
+    assert theirs.count("tie") < ours.count("tie")
+
+
+def test_repeats_that_are_copies_of_one_split_show_no_difference():
+    copies = np.tile(BASE[0], (6, 1))
+    table = significance_table(result_of(a=copies, b=copies - 0.01))
+    assert table.loc["b"].tolist() == [0, 0, "tie"]
 
 
 def test_identical_results_tie_and_a_constant_lead_wins():

@@ -63,17 +63,17 @@ def test_boundary_is_the_learners_prediction_on_the_principal_plane():
     assert "slice" in widget.figure().subfigs[0].get_suptitle()
 
 
-def test_table_is_the_papers_with_a_test_by_split():
+def test_table_counts_each_split_once():
     widget = StrategyRace(n_rounds=2, n_repeats=6, view="repeats", compare="matrix")
     result = widget.result
     shown = widget._shown["tables"][1]
-    paper = significance_table(result, "Matrix")
-    assert [row[:4] for row in shown] == paper.reset_index().to_numpy().tolist()
+    table = significance_table(result, "Matrix")
+    assert [row[:4] for row in shown] == table.reset_index().to_numpy().tolist()
     means = result[result["round"] > 0].groupby(["strategy", "repeat"])["accuracy"].mean()
-    for rival, *_, lead, by_split in shown:
+    for rival, *_, overall, lead in shown:
         assert lead == pytest.approx(means["Matrix"].mean() - means[rival].mean())
         is_significant = stats.ttest_rel(means["Matrix"], means[rival]).pvalue < 0.05
-        assert by_split == (("win" if lead > 0 else "lose") if is_significant else "tie")
+        assert overall == (("win" if lead > 0 else "lose") if is_significant else "tie")
     assert widget.figure().axes[1].get_title().startswith("Matrix vs")
 
 

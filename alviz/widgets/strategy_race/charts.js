@@ -16,7 +16,7 @@ import { brief } from "../plane_kit/plane.js";
  * @property {Numbers} [leads]  Its lead over the runner-up.
  * @property {Numbers} [utility]  On the grid, as it was when the picks were chosen.
  */
-/** @typedef {[rival: string, win: number, lose: number, overall: string, lead: number, bySplit: string]} Standing */
+/** @typedef {[rival: string, win: number, lose: number, overall: string, lead: number]} Standing */
 /**
  * @typedef {object} Scene
  * @property {string} name
@@ -121,9 +121,8 @@ export function drawBands(chart, scene) {
 
 const TABLE_NOTES = [
   "lead: percentage points, averaged over the rounds.",
-  "by split: the verdict, counting each split once.",
+  "overall: the verdict, counting each split once.",
   "win%, lose%: rounds with a significant difference.",
-  "overall: Guo’s test on all rounds, too easy to pass.",
 ];
 
 /** Drawn rather than laid out as HTML, so that it is saved with the view. @param {Chart} chart @param {Scene} scene @param {number} lane */
@@ -135,11 +134,11 @@ export function drawTable(chart, scene, lane) {
   );
   const { em, baseline } = chart.theme;
   // A narrow table keeps only the two columns that matter most.
-  const nColumns = room.width > 24 * em ? 5 : 2;
-  const heads = ["against", "lead", "by split", "win%", "lose%", "overall"].slice(0, nColumns + 1);
-  const rows = tables[lane].map(([rival, win, lose, overall, lead, bySplit]) => {
+  const nColumns = room.width > 24 * em ? 4 : 2;
+  const heads = ["against", "lead", "overall", "win%", "lose%"].slice(0, nColumns + 1);
+  const rows = tables[lane].map(([rival, win, lose, overall, lead]) => {
     const points = `${lead >= 0.0005 ? "+" : ""}${fixed(100 * lead, 1)}`;
-    return [rival, points, bySplit, fixed(win, 0), fixed(lose, 0), overall].slice(0, nColumns + 1);
+    return [rival, points, overall, fixed(win, 0), fixed(lose, 0)].slice(0, nColumns + 1);
   });
   const notes = [...TABLE_NOTES.slice(0, nColumns), "The tests are paired t-tests at 5%."];
   const noteHeight = 1.3 * em;

@@ -123,7 +123,7 @@ function describeRepeats(app) {
   const lane = comparedLane(app);
   const verbs = { win: "beats", lose: "loses to", tie: "is not clearly different from" };
   const verdicts = Object.entries(verbs).flatMap(([verdict, verb]) => {
-    const rivals = scene.tables?.[lane].filter((row) => row[5] === verdict) ?? [];
+    const rivals = scene.tables?.[lane].filter((row) => row[3] === verdict) ?? [];
     return rivals.length
       ? [`${verb} ${rivals.map(([name]) => brief(name, 14)).join(" and ")}`]
       : [];

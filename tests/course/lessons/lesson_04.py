@@ -52,6 +52,6 @@ def tries(one_split, many_splits):
     many_splits.locator("[data-panel=table]").click()
     table = many_splits.locator("[data-chart=table] > svg")
     for rival in ("svmD", "Random"):
-        row = re.compile(rf"{rival}, lead −0\.\d, by split tie")
+        row = re.compile(rf"{rival}, lead −0\.\d, overall tie")
         expect(table).to_have_attribute("aria-description", row)
     yield
