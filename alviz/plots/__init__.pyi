@@ -1,9 +1,11 @@
-from ._curves import plot_learning_curves as plot_learning_curves
+from ._comparison import plot_learning_curves as plot_learning_curves
+from ._comparison import plot_significance as plot_significance
 from ._diffusion import plot_diffusion as plot_diffusion
+from ._dual import plot_cost_curves as plot_cost_curves
 from ._dual import plot_dual_run as plot_dual_run
+from ._dual import plot_interleave as plot_interleave
+from ._dual import plot_word_race as plot_word_race
 from ._dual import plot_words as plot_words
-from ._interleaving import plot_cost_curves as plot_cost_curves
-from ._interleaving import plot_interleave as plot_interleave
 from ._partition import plot_batch as plot_batch
 from ._partition import plot_line_search as plot_line_search
 from ._partition import plot_matrix as plot_matrix
@@ -11,5 +13,3 @@ from ._partition import plot_objective as plot_objective
 from ._partition import plot_partition as plot_partition
 from ._partition import plot_rounding as plot_rounding
 from ._remaining_variance import plot_remaining_variance as plot_remaining_variance
-from ._significance import plot_significance as plot_significance
-from ._word_race import plot_word_race as plot_word_race

@@ -1,17 +1,17 @@
-"""Figures of what a batch leaves unknown, and of how it scores."""
+"""A figure of what a batch leaves unknown."""
 
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from scipy import linalg
 
-from alviz._checks import Ints, check_matrix, check_number, check_positions
-from alviz.partition._kernels import check_kernel, median_tau
+from alviz._checks import Bools, Floats, Ints, check_matrix, check_number, check_positions
+from alviz.partition._kernels import check_kernel, covariance, cross_kernel, median_tau
 from alviz.partition._trace import Batch
-from alviz.plots._board import Board
 from alviz.plots._projection import project, with_depth
-from alviz.plots._style import FOCUS, add_to_title, axes_or_new, plain
+from alviz.plots._style import FOCUS, add_to_title, axes_or_new, plain, scatter
 
 _UNKNOWN = LinearSegmentedColormap.from_list("unknown", ["white", "#a8a8a8"])
 
@@ -47,35 +47,42 @@ def plot_remaining_variance(
     is_labeled = np.isin(np.arange(n), check_positions(labeled, "labeled", n))
     tau, noise = tau or median_tau(matrix), check_number(noise, "noise", strict=True)
     projection = project(matrix)
-    board = Board(with_depth(matrix, projection), is_labeled, tau, noise)
     ax = axes_or_new(ax)
     ax.set_title("What the batch leaves unknown")
-    draw_plane(ax, board, rows, projection.axes)
+    points = with_depth(matrix, projection)
+    draw_variance(ax, points, is_labeled, rows, tau, noise)
+    ax.set(xlabel=plain(projection.axes[0]), ylabel=plain(projection.axes[1]))
     ax.legend(fontsize="small", markerscale=0.7)
     return ax
 
 
-def draw_plane(ax: Axes, board: Board, batch: Ints, names: tuple[str, str]) -> Axes:
-    flat = board.points[:, :2]
-    low, high = flat.min(axis=0), flat.max(axis=0)
+def draw_variance(
+    ax: Axes, points: Floats, is_labeled: Bools, batch: Ints, tau: float, noise: float
+) -> None:
+    """Draw the points' first two coordinates, on the variance that the batch leaves there."""
+    low, high = points[:, :2].min(axis=0), points[:, :2].max(axis=0)
     margin = 0.12 * (high - low).max() or 0.5
     xs, ys = np.meshgrid(*np.linspace(low - margin, high + margin, 90).T)
-    variance = board.remaining_variance(batch, np.column_stack([xs.ravel(), ys.ravel()]))
+    places = np.zeros((xs.size, points.shape[1]))
+    places[:, 0], places[:, 1] = xs.ravel(), ys.ravel()
+    known = points[np.union1d(np.flatnonzero(is_labeled), batch).astype(np.intp)]
+    variance = _remaining_variance(known, places, tau, noise).reshape(xs.shape)
     box = (xs.min(), xs.max(), ys.min(), ys.max())
-    image = ax.imshow(
-        variance.reshape(xs.shape), _UNKNOWN, vmin=0, vmax=1, origin="lower", extent=box
-    )
+    image = ax.imshow(variance, _UNKNOWN, vmin=0, vmax=1, origin="lower", extent=box)
     image.set_interpolation("bilinear")
     ax.figure.colorbar(image, ax=ax, label="remaining variance", shrink=0.8)
-    mark(ax, board, ~board.is_labeled, "pool", s=14, color="black")
-    if board.is_labeled.any():
-        mark(ax, board, board.is_labeled, "labelled", s=45, marker="s", color="black")
-    mark(ax, board, batch, "batch", s=130, color=FOCUS, edgecolors="black")
-    if board.points.shape[1] > 2:
+    scatter(ax, points[~is_labeled], label="pool", s=14, color="black")
+    if is_labeled.any():
+        scatter(ax, points[is_labeled], label="labelled", s=45, marker="s", color="black")
+    scatter(ax, points[batch], label="batch", s=130, color=FOCUS, edgecolors="black")
+    if points.shape[1] > 2:
         add_to_title(ax, "a slice")
-    ax.set(xlabel=plain(names[0]), ylabel=plain(names[1]))
-    return ax
 
 
-def mark(ax: Axes, board: Board, places: Any, label: str, **style: Any) -> None:
-    ax.scatter(board.points[places, 0], board.points[places, 1], label=label, **style)
+def _remaining_variance(known: Floats, places: Floats, tau: float, noise: float) -> Floats:
+    """Return 1 − k_xS Σ_SS⁻¹ k_Sx at each place x, where S is the known points."""
+    if not len(known):
+        return np.ones(len(places))
+    k = cross_kernel(known, places, "rbf", tau)
+    weights = linalg.solve(covariance(known, "rbf", tau, noise), k, assume_a="pos")
+    return np.asarray(1 - (k * weights).sum(axis=0))

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from alviz.experiments._sindhwani import SCHEMES, final_points
+from alviz.plots._dual import draw_schemes
 from alviz.plots._style import BASELINE, FOCUS, plain
-from alviz.plots._word_race import draw_schemes
 
 
 def save_figures(folder: Path) -> list[Path]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
 
 from alviz._checks import Floats
 
@@ -45,3 +46,9 @@ def add_to_title(ax: Axes, detail: str) -> None:
 def scatter(ax: Axes, points: Floats, **style: Any) -> None:
     """Draw points that are given as rows of two coordinates."""
     ax.scatter(points[:, 0], points[:, 1], **style)
+
+
+def accuracy_axis(ax: Axes) -> None:
+    """Write the y axis in percent, and stop it at 100%."""
+    ax.set_ylim(top=min(ax.get_ylim()[1], 1.0), auto=None)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))

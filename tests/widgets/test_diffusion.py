@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import shortest_path
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import alviz
-from alviz.widgets.diffusion_graph.texts import SENTENCES
+from alviz.widgets.diffusion_graph.model import SENTENCES
 
 
 def scores(widget):

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 
 from alviz._checks import Ints
 from alviz.partition._trace import Batch
-from alviz.plots._board import Board
-from alviz.plots._remaining_variance import draw_plane, mark
-from alviz.plots._style import BASELINE, BEST, FOCUS, RIVALS, add_to_title
+from alviz.plots._remaining_variance import draw_variance
+from alviz.plots._style import BASELINE, BEST, FOCUS, RIVALS, add_to_title, plain, scatter
+from alviz.widgets.batch_playground.model import Board
 
 _OUTLINE = {"facecolors": "none", "linewidths": 2}
 
@@ -34,13 +34,14 @@ class PlayedBatch:
 def draw_points(ax: Axes, view: PlayedBatch) -> None:
     """Draw the batch on the variance that it leaves, and the rival that is revealed."""
     board = view.board
-    draw_plane(ax, board, view.batch, view.axes)
+    draw_variance(ax, board.points, board.is_labeled, view.batch, board.tau, board.noise)
+    ax.set(xlabel=plain(view.axes[0]), ylabel=plain(view.axes[1]))
     if view.reveal == "greedy":
-        greedy = board.greedy_batch(view.size)
-        mark(ax, board, greedy, "greedy", s=330, marker="s", edgecolors=RIVALS[1], **_OUTLINE)
+        greedy = board.points[board.greedy_batch(view.size)]
+        scatter(ax, greedy, label="greedy", s=330, marker="s", edgecolors=RIVALS[1], **_OUTLINE)
     if view.reveal in ("optimum", True) and view.best is not None:
-        best = view.best.indices
-        mark(ax, board, best, view.best_name, s=280, marker="D", edgecolors=BEST, **_OUTLINE)
+        best = board.points[view.best.indices]
+        scatter(ax, best, label=view.best_name, s=280, marker="D", edgecolors=BEST, **_OUTLINE)
     ax.legend(fontsize="small", markerscale=0.6)
 
 

@@ -11,21 +11,23 @@ import traitlets
 from alviz._checks import Ints
 from alviz.partition._solve import Options, solve
 from alviz.partition._trace import Batch
-from alviz.plots._board import MAX_BATCH, RANDOM_DRAWS, Board
 from alviz.widgets.batch_playground import figure
-from alviz.widgets.batch_playground.sample import (
+from alviz.widgets.batch_playground.model import (
+    MAX_BATCH,
     MAX_LABELED,
     MAX_POINTS,
+    RANDOM_DRAWS,
+    Board,
     Sample,
     check_batch,
     check_picks,
     check_points,
 )
+from alviz.widgets.kit.data import TableOrTextsWidget
 from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, choice, number, whole
-from alviz.widgets.kit.table_or_texts import TableOrTextsWidget
 from alviz.widgets.kit.work import Job
 from alviz.widgets.partition_kit.base import check_labeled, forget_picture
 
@@ -155,7 +157,7 @@ class BatchPlayground(TableOrTextsWidget):
             return self._on_show()
 
     def _is_current(self) -> bool:
-        return self._game is not None and self._shown_for is self._started_for
+        return self._game is not None and self._is_picture_current
 
     def _on_show(self) -> _Game:
         assert self._game is not None

@@ -7,8 +7,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from alviz.plots._dual import accuracy_axis
-from alviz.plots._style import BASELINE, BEST, CLASSES, FOCUS, RIVALS, add_to_title, plain
+from alviz.plots._style import (
+    BASELINE,
+    BEST,
+    CLASSES,
+    FOCUS,
+    RIVALS,
+    accuracy_axis,
+    add_to_title,
+    plain,
+)
 from alviz.widgets.class_results.model import Results
 
 _N_LINES = 20

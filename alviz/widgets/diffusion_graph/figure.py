@@ -7,8 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from alviz.plots._diffusion import draw_nodes, draw_spread, short, within
-from alviz.plots._spread import Spread
+from alviz.plots._diffusion import Spread, draw_nodes, draw_spread, short, within
 from alviz.plots._style import BASELINE, CLASSES, plain
 
 

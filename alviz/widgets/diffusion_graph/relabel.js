@@ -1,4 +1,4 @@
-// Labelling a small graph in a saved page, which has no Python. It follows views/_spread.py.
+// Labelling a small graph in a saved page, which has no Python. It follows plots/_diffusion.py.
 
 import { range } from "../kit/browser/numbers.js";
 import { quantile } from "../maths/arrays.js";

@@ -5,16 +5,14 @@ import { dataPicker, liveButton, select, slider } from "../kit/browser/controls.
 import { el, fill } from "../kit/browser/dom.js";
 import { extent } from "../kit/browser/numbers.js";
 import { transport } from "../kit/browser/transport.js";
-import { drawDistance, drawStrongest } from "./charts.js";
-import { drawGraph } from "./graph.js";
-import { drawMap } from "./map.js";
+import { drawDistance, drawGraph, drawMap, drawStrongest } from "./charts.js";
 import { relabeled } from "./relabel.js";
 import { count, describeGraph, describeNode } from "./words.js";
 
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { Chart } from "../kit/browser/chart.js" */
 /**
- * The nodes that are drawn, as views/_spread.py describes them.
+ * The nodes that are drawn, as plots/_diffusion.py describes them.
  * @typedef {object} Spread
  * @property {unknown[]} classes
  * @property {Int32Array} nodes

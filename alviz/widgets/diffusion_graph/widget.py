@@ -16,19 +16,21 @@ from alviz.dual._graph import Graph
 from alviz.dual._probit import ProbitGRADS
 from alviz.dual._split import Split
 from alviz.dual._vocabulary import find_word
-from alviz.plots._spread import (
+from alviz.plots._diffusion import (
     MAX_GRAPH_DOCUMENTS,
     MAX_GRAPH_WORDS,
     Spread,
     is_small,
     leanings,
     n_strongest,
-    node_frame,
     semantic_plane,
     spread,
 )
-from alviz.widgets.diffusion_graph import figure, texts
-from alviz.widgets.diffusion_graph.given import (
+from alviz.widgets.diffusion_graph import figure
+from alviz.widgets.diffusion_graph.model import (
+    EXAMPLE,
+    EXAMPLE_LABELS,
+    SENTENCES,
     Given,
     as_nodes,
     as_settings,
@@ -36,8 +38,12 @@ from alviz.widgets.diffusion_graph.given import (
     check_labels,
     check_list,
     choose_classes,
+    lines_to_edit,
+    node_frame,
     partial_labels,
+    retyped,
     telling_words,
+    unsplit,
 )
 from alviz.widgets.kit.corpus import MODELS, CorpusWidget
 from alviz.widgets.kit.figure import Panel
@@ -104,7 +110,7 @@ class DiffusionGraph(CorpusWidget):
     """
 
     _module = "diffusion_graph/view"
-    _offered = (texts.EXAMPLE, *CorpusWidget._offered)
+    _offered = (EXAMPLE, *CorpusWidget._offered)
     _panels = {
         "graph": Panel("Documents and words", figure.draw_graph),
         "distance": Panel("How far labels carry", figure.draw_distance, covered=True),
@@ -143,12 +149,12 @@ class DiffusionGraph(CorpusWidget):
         return dict(zip(words["text"], words["score"].tolist(), strict=True))
 
     def _load(self, source: Any, **options: Any) -> Corpus:
-        if isinstance(source, str) and source == texts.EXAMPLE:
-            return Corpus(list(texts.SENTENCES), list(texts.SENTENCES.values()), name=source)
+        if isinstance(source, str) and source == EXAMPLE:
+            return Corpus(list(SENTENCES), list(SENTENCES.values()), name=source)
         return super()._load(source, **options)
 
     def _is_at_hand(self, name: str) -> bool:
-        return name == texts.EXAMPLE or super()._is_at_hand(name)
+        return name == EXAMPLE or super()._is_at_hand(name)
 
     def _default_panels(self) -> tuple[str, ...]:
         return ("graph", "strongest") if self._shown["spread"].edges is None else ("graph",)
@@ -195,8 +201,8 @@ class DiffusionGraph(CorpusWidget):
             "nLeaning": [np.count_nonzero(leaning == code) for code in range(len(split.classes))],
             "nRight": np.count_nonzero((leaning == split.truth)[is_tested]),
             "nTested": np.count_nonzero(is_tested),
-            "lines": texts.lines_to_edit(corpus, is_typed=self.sentences is not None),
-            "isExample": corpus.texts == tuple(texts.SENTENCES),
+            "lines": lines_to_edit(corpus, is_typed=self.sentences is not None),
+            "isExample": corpus.texts == tuple(SENTENCES),
         }
         self._prepared, self._given, self._fitted = prepared, given, model
         self._nodes = node_frame(model, corpus.texts, split.vocabulary, given)
@@ -220,17 +226,17 @@ class DiffusionGraph(CorpusWidget):
         kept = self._prepared if self._prepared and self._prepared.key == key else None
         corpus = kept.split.corpus if kept else self._source
         if not kept and self.sentences is not None:
-            corpus = texts.retyped(corpus, self.sentences)
+            corpus = retyped(corpus, self.sentences)
         used = [*(self.word_labels or {}).values(), *(self.document_labels or {}).values()]
         classes = choose_classes(self.classes, corpus, used)
         if kept and kept.split.classes.tolist() == classes.tolist():
             return kept
-        return _Prepared(key, texts.unsplit(corpus, classes))
+        return _Prepared(key, unsplit(corpus, classes))
 
     def _labeled_nodes(self, split: Split) -> Given:
         words, documents = self.word_labels, self.document_labels
-        if words is None and self.data == texts.EXAMPLE:
-            words = {w: c for w, c in texts.EXAMPLE_LABELS.items() if w in split.columns}
+        if words is None and self.data == EXAMPLE:
+            words = {w: c for w, c in EXAMPLE_LABELS.items() if w in split.columns}
         elif words is None:
             words = telling_words(split)
         if documents is None:
@@ -268,7 +274,7 @@ class DiffusionGraph(CorpusWidget):
         lines = [line.strip() for line in text.splitlines() if line.strip()]
         if not lines:
             raise ValueError("There is no sentence in the box. Type one on each line.")
-        new = texts.unsplit(texts.retyped(self._source, lines), self._split.classes)
+        new = unsplit(retyped(self._source, lines), self._split.classes)
         given = carried_over(self._given, self._split, new)
         self._set_labels(new, given, sentences=lines)
         return True

@@ -22,7 +22,7 @@ import { accuracyAxis } from "../word_kit/curves.js";
 const N_MIXES = 11;
 const BUDGET_LINE = { dash: "2 3", width: 2 };
 
-/** As in plots/_interleaving.py. @param {Theme} theme */
+/** As in plots/_dual.py. @param {Theme} theme */
 const colors = ({ rivals }) => ({ words: rivals[3], documents: rivals[1], auto: rivals[2] });
 
 /** @param {Chart} chart @returns {Axis} */

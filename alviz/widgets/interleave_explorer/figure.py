@@ -7,9 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from alviz.dual._policy import DOCUMENT
-from alviz.plots._dual import accuracy_axis
-from alviz.plots._interleaving import DOCUMENTS, PURE, WORDS, by_probability, plot_cost_curves
-from alviz.plots._style import BASELINE, BEST, FOCUS, RIVALS, add_to_title
+from alviz.plots._dual import DOCUMENTS, PURE, WORDS, by_probability, plot_cost_curves
+from alviz.plots._style import BASELINE, BEST, FOCUS, RIVALS, accuracy_axis, add_to_title
 
 
 class Mixes(NamedTuple):

@@ -11,7 +11,7 @@ from alviz._checks import Floats
 from alviz.dual._policy import DOCUMENT, WORD
 from alviz.dual._simulate import Oracle, Simulation
 from alviz.dual._split import Split
-from alviz.plots._interleaving import BASELINE_RUN
+from alviz.plots._dual import BASELINE_RUN
 from alviz.widgets.word_kit.splits import Steps
 
 # One split's runs by name. Row 0 of a run is the accuracy and row 1 the number of documents asked

@@ -30,29 +30,29 @@ WORD_COST = 0.2  # for the run of interleave="auto"
 
 
 @dataclass(frozen=True)
-class Recorded:
+class Excerpt:
     """The part of the recording that was asked for."""
 
     n_texts: int
     splits: list[Runs]
 
 
-def recorded_protocol(corpus_name: str) -> MixSettings:
+def recorded_mix_settings(corpus_name: str) -> MixSettings:
     """Return the settings with which a corpus was recorded."""
     return MixSettings(p=papers_p(corpus_name), n_queries=N_QUERIES)
 
 
 def recorded_runs(
-    corpus_name: str, protocol: MixSettings, names: Collection[str], seeds: range
-) -> Recorded | None:
+    corpus_name: str, mix_settings: MixSettings, names: Collection[str], seeds: range
+) -> Excerpt | None:
     """Return the named runs, or None unless the recording holds them all.
 
     A run of fewer queries is the beginning of a longer one, so it is in the recording too.
     """
     if (
         corpus_name not in RECORDED_CORPORA
-        or protocol.n_queries > N_QUERIES
-        or replace(protocol, n_queries=N_QUERIES) != recorded_protocol(corpus_name)
+        or mix_settings.n_queries > N_QUERIES
+        or replace(mix_settings, n_queries=N_QUERIES) != recorded_mix_settings(corpus_name)
         or seeds[-1] not in SEEDS
     ):
         return None
@@ -62,11 +62,11 @@ def recorded_runs(
             return None
         n_texts, n_tested = file[f"{corpus_name}/sizes"].tolist()
         right, documents = (
-            file[f"{corpus_name}/{part}"][:, :, : protocol.n_queries + 1].cumsum(axis=2)
+            file[f"{corpus_name}/{part}"][:, :, : mix_settings.n_queries + 1].cumsum(axis=2)
             for part in ("gained", "is_document")
         )
     runs = np.stack([right / n_tested, documents], axis=2)
-    return Recorded(n_texts, [{name: runs[seed, row_of[name]] for name in names} for seed in seeds])
+    return Excerpt(n_texts, [{name: runs[seed, row_of[name]] for name in names} for seed in seeds])
 
 
 def record() -> None:
@@ -74,7 +74,7 @@ def record() -> None:
     arrays: dict[str, Any] = {"version": VERSION}
     for name in RECORDED_CORPORA:
         corpus = load_corpus(name)
-        plans = recorded_protocol(name).plans(baseline=True, auto_word_cost=WORD_COST)
+        plans = recorded_mix_settings(name).plans(baseline=True, auto_word_cost=WORD_COST)
         splits = []
         for seed in SEEDS:
             sys.stderr.write(f"{name}: split {seed + 1} of {len(SEEDS)}\n")

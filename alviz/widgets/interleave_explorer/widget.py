@@ -128,12 +128,16 @@ class InterleaveExplorer(CorpusWidget):
         return name in RECORDED_CORPORA or super()._is_at_hand(name)
 
     def _compute(self) -> Job:
-        protocol = self._protocol()
+        mix_settings = self._mix_settings()
         auto_word_cost = self.word_cost if self.auto else None
-        plans = protocol.plans(baseline=self.baseline, auto_word_cost=auto_word_cost)
+        plans = mix_settings.plans(baseline=self.baseline, auto_word_cost=auto_word_cost)
         seeds = range(self.random_state, self.random_state + self.n_splits)
-        facts: Scene = {"p": protocol.p, "nQueries": protocol.n_queries, "nSplits": len(seeds)}
-        if recorded := recorded_runs(self.data, protocol, plans, seeds):
+        facts: Scene = {
+            "p": mix_settings.p,
+            "nQueries": mix_settings.n_queries,
+            "nSplits": len(seeds),
+        }
+        if recorded := recorded_runs(self.data, mix_settings, plans, seeds):
             facts |= {"name": self.data, "nTexts": recorded.n_texts}
             self._show_runs(facts, recorded.splits, _RECORDED_NOTE)
             return
@@ -143,7 +147,7 @@ class InterleaveExplorer(CorpusWidget):
         yield from over_splits(
             corpus,
             seeds,
-            settings=asdict(protocol),
+            settings=asdict(mix_settings),
             names=plans,
             simulate=partial(
                 simulate_mixes, {chosen: plans[chosen], **plans}
@@ -151,7 +155,7 @@ class InterleaveExplorer(CorpusWidget):
             show=partial(self._show_runs, facts),
         )
 
-    def _protocol(self) -> MixSettings:
+    def _mix_settings(self) -> MixSettings:
         default_p = papers_p(self.data) if self.model == "grads" else own_p(self.model)
         return MixSettings(
             model=self.model,

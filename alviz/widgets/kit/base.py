@@ -237,6 +237,10 @@ class Widget(anywidget.AnyWidget):
     def _is_finished(self) -> bool:
         return self._work is None or self._work.is_done
 
+    @property
+    def _is_picture_current(self) -> bool:
+        return self._shown_for is self._started_for
+
     def _inputs(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name, s in self._declared().items() if s.computes}
 

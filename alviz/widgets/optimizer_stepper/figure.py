@@ -14,8 +14,7 @@ from PIL import Image
 
 from alviz._checks import check_number
 from alviz.partition._trace import RelaxationTrace
-from alviz.plots import _matrices as matrices
-from alviz.plots import _run_panels as run_panels
+from alviz.plots import _partition as parts
 from alviz.plots._solver_steps import Run, matrix_at, rows_at
 from alviz.plots._style import BASELINE, FOCUS, RIVALS, add_to_title, say
 from alviz.widgets.optimizer_stepper.model import Moment
@@ -38,7 +37,7 @@ def draw_matrix(ax: Axes, view: StepperView) -> None:
     batch, state = view.run.batch, view.moment.state
     step = "iteration" if isinstance(batch.trace, RelaxationTrace) else "move"
     add_to_title(ax, f"after {step} {state}" if state else "at the start")
-    matrices.draw_matrix(ax, matrix_at(batch, state), len(batch.indices), view.run.columns)
+    parts.draw_matrix(ax, matrix_at(batch, state), len(batch.indices), view.run.columns)
 
 
 def draw_pool(ax: Axes, view: StepperView) -> None:
@@ -47,16 +46,16 @@ def draw_pool(ax: Axes, view: StepperView) -> None:
     trace, b = run.batch.trace, len(run.batch.indices)
     if isinstance(trace, RelaxationTrace) and moment.phase in ("vertex", "search"):
         wanted = trace.pool[trace.iterations[moment.step].vertex[-b:]]
-        run_panels.draw_pool(ax, run, moment.state, wanted, "the vertex's batch", "s")
+        parts.draw_pool(ax, run, moment.state, wanted, "the vertex's batch", "s")
     else:
         rows = rows_at(run.batch, moment.state)[: b if moment.state else 0]
         name = "batch if rounded" if isinstance(trace, RelaxationTrace) else "batch"
-        run_panels.draw_pool(ax, run, moment.state, rows, name)
+        parts.draw_pool(ax, run, moment.state, rows, name)
 
 
 def draw_quality(ax: Axes, view: StepperView) -> None:
     """Draw f of the batch at each state."""
-    run_panels.draw_quality(ax, view.run.batch, view.moment.state, view.bound)
+    parts.draw_quality(ax, view.run.batch, view.moment.state, view.bound)
 
 
 def draw_gradient(ax: Axes, view: StepperView) -> None:
@@ -67,14 +66,14 @@ def draw_gradient(ax: Axes, view: StepperView) -> None:
         return
     G = trace.gradient(moment.step)[:, run.columns.order]
     reach = 1.5 * np.abs(G).max() or 1  # beyond the data, so that digits stay readable
-    matrices.draw_entries(ax, G, "slope", cmap=_SLOPE, norm=TwoSlopeNorm(0, -reach, reach))
-    matrices.frame_batch_rows(ax, len(run.batch.indices), run.columns)
+    parts.draw_entries(ax, G, "slope", cmap=_SLOPE, norm=TwoSlopeNorm(0, -reach, reach))
+    parts.frame_batch_rows(ax, len(run.batch.indices), run.columns)
     has_vertex = moment.has_reached("vertex")
     add_to_title(ax, f"iteration {moment.step + 1}{', with the vertex V' if has_vertex else ''}")
     if has_vertex:
         places = run.columns.places[trace.iterations[moment.step].vertex]
-        if len(places) <= matrices.MAX_NAMED:
-            matrices.outline(ax, enumerate(places))
+        if len(places) <= parts.MAX_NAMED:
+            parts.outline(ax, enumerate(places))
         else:
             ax.scatter(places, range(len(places)), s=4, marker="s", color="black")
 
@@ -86,7 +85,7 @@ def draw_search(ax: Axes, view: StepperView) -> None:
         return
     step = view.moment.step
     taken = trace.iterations[step]
-    run_panels.draw_line_search(ax, trace, step, trials=view.moment.has_reached("search"))
+    parts.draw_line_search(ax, trace, step, trials=view.moment.has_reached("search"))
     sizes = np.array([0, max((size for size, _ in taken.trials), default=1)])
     needed = trace.objectives[step] + view.armijo * taken.slope * sizes
     ax.plot(sizes, needed, "--", color=BASELINE, label="a step must beat this")
@@ -96,7 +95,7 @@ def draw_search(ax: Axes, view: StepperView) -> None:
 def draw_objective(ax: Axes, view: StepperView) -> None:
     """Draw the relaxed objective at each state."""
     if isinstance(trace := view.run.batch.trace, RelaxationTrace):
-        run_panels.draw_relaxed_objective(ax, view.run.batch, trace, view.moment.state)
+        parts.draw_relaxed_objective(ax, view.run.batch, trace, view.moment.state)
     else:
         _say_nothing_to_show(ax, view)
 
@@ -109,7 +108,7 @@ def draw_gains(ax: Axes, view: StepperView) -> None:
     gains = np.asarray(trace.moves[view.moment.step].gains)[view.run.columns.order]
     free = np.flatnonzero(np.isfinite(gains))
     ax.bar(free, gains[free], color=[FOCUS if j == gains.argmax() else BASELINE for j in free])
-    matrices.name_columns(ax, view.run.columns)
+    parts.name_columns(ax, view.run.columns)
     add_to_title(ax, f"move {view.moment.step + 1}")
     ax.set_ylabel("gain in f")
 

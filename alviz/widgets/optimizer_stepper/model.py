@@ -1,4 +1,4 @@
-"""Where in a run the stepper stands. partition_kit/frames.js is the same for the browser."""
+"""Where in a run the stepper stands. `momentOf` is the same in the browser."""
 
 from dataclasses import dataclass
 from typing import Self

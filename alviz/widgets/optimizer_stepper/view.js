@@ -3,12 +3,13 @@
 import { defineWidget, suggest } from "../kit/browser/app.js";
 import { checkbox, select } from "../kit/browser/controls.js";
 import { transport } from "../kit/browser/transport.js";
-import { momentOf, PHASES } from "../partition_kit/frames.js";
 import { MAX_MOVING, showNote } from "../partition_kit/grid.js";
 import { drawPool, FRAME, RING } from "../partition_kit/pool.js";
 import {
   batchAt,
   matrixAt,
+  momentOf,
+  PHASES,
   problemControls,
   sharesOf,
   showFacts,

@@ -5,6 +5,7 @@ import { fill, sub } from "../kit/browser/dom.js";
 import { range, short } from "../kit/browser/numbers.js";
 
 /** @import { App } from "../kit/browser/app.js" */
+
 /** @typedef {[row: number, column: number, value: number]} Pick  The row is one of M_b. */
 /**
  * @typedef {object} Iteration
@@ -123,4 +124,23 @@ export function listOf({ names }, columns) {
   const listed = [...columns].sort((i, j) => i - j).map((j) => names[j]);
   if (listed.length > 5) return `${listed.slice(0, 4).join(", ")} and ${listed.length - 4} more`;
   return [listed.slice(0, -1).join(", "), listed.at(-1)].filter(Boolean).join(" and ");
+}
+
+export const PHASES = ["gradient", "vertex", "search", "update"];
+
+/** Where a stepper stands, as `Moment` in Python. @param {Problem} scene @param {{get: (name: string) => any}} stepper  Gives its settings. */
+export function momentOf(scene, stepper) {
+  const iteration = Math.min(stepper.get("iteration"), scene.scores.length - 1);
+  /** @type {string} */
+  const phase = scene.run && iteration > 0 ? stepper.get("phase") : "update";
+  return {
+    iteration,
+    phase,
+    /** How many updates have been made. */
+    state: iteration - (phase === "update" ? 0 : 1),
+    /** The position in the run of the iteration on show, or at the start of the first. */
+    step: Math.max(iteration - 1, 0),
+    /** @param {string} other */
+    hasReached: (other) => iteration > 0 && PHASES.indexOf(phase) >= PHASES.indexOf(other),
+  };
 }

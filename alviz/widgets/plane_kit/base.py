@@ -13,8 +13,8 @@ from alviz._checks import check_choice
 from alviz.strategies._base import Strategy, needs_two_classes, title_of
 from alviz.strategies._learner import check_learner, logistic
 from alviz.strategies._resolve import NAMED, as_strategy
+from alviz.widgets.kit.data import TableOrTextsWidget
 from alviz.widgets.kit.settings import Setting
-from alviz.widgets.kit.table_or_texts import TableOrTextsWidget
 
 
 class SVM(SVC):  # type: ignore[misc]

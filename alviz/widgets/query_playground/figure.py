@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter, ScalarFormatter
 
 from alviz._checks import Floats
-from alviz.plots import _plane as plane
 from alviz.plots._style import BASELINE, DASHES, FOCUS, RIVALS, plain
 from alviz.widgets.kit.figure import whole_panel
+from alviz.widgets.plane_kit import figure as plane
 from alviz.widgets.query_playground.situation import Situation
 from alviz.widgets.query_playground.task import Task
 

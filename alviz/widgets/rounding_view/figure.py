@@ -7,8 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from alviz.partition._trace import RelaxationTrace, problem_of
-from alviz.plots import _matrices as matrices
-from alviz.plots import _run_panels as run_panels
+from alviz.plots import _partition as parts
 from alviz.plots._solver_steps import Run, rounded_matrix, rows_at
 from alviz.plots._style import FOCUS, RIVALS, say
 from alviz.widgets.kit.figure import whole_panel
@@ -67,40 +66,40 @@ def draw_matrices(ax: Axes, view: Rounding) -> None:
         P[np.setdiff1d(np.arange(u), [row for row, _ in picks])] = 0
     before.set_title(f"Before: M at iteration {view.state}")
     after.set_title("After rounding")
-    matrices.draw_matrix(before, view.trace.matrix(view.state), b, columns)
-    matrices.draw_matrix(after, P, b, columns)
-    matrices.strike_out(before, picks, range(u - b, u))
-    matrices.outline(after, picks)
-    matrices.outline(before, denied, RIVALS[1])
+    parts.draw_matrix(before, view.trace.matrix(view.state), b, columns)
+    parts.draw_matrix(after, P, b, columns)
+    parts.strike_out(before, picks, range(u - b, u))
+    parts.outline(after, picks)
+    parts.outline(before, denied, RIVALS[1])
 
 
 @if_rounded
 def draw_picks(ax: Axes, view: Rounding) -> None:
     """Draw M_b alone, with what the picks strike out."""
     b = len(view.run.batch.indices)
-    matrices.draw_batch_rows(ax, view.trace.matrix(view.state)[-b:], view.run.columns)
-    matrices.strike_out(ax, view.picks, range(b))
-    matrices.outline(ax, view.denied, RIVALS[1])
+    parts.draw_batch_rows(ax, view.trace.matrix(view.state)[-b:], view.run.columns)
+    parts.strike_out(ax, view.picks, range(b))
+    parts.outline(ax, view.denied, RIVALS[1])
 
 
 @if_rounded
 def draw_pool(ax: Axes, view: Rounding) -> None:
     """Draw the points, with the picks so far."""
     picked = rows_at(view.run.batch, view.state)[: view.count]
-    run_panels.draw_pool(ax, view.run, view.state, picked, "picked")
+    parts.draw_pool(ax, view.run, view.state, picked, "picked")
 
 
 @if_rounded
 def draw_quality(ax: Axes, view: Rounding) -> None:
     """Draw f of the batch at each state."""
-    run_panels.draw_quality(ax, view.run.batch, view.state)
+    parts.draw_quality(ax, view.run.batch, view.state)
 
 
 @if_rounded
 def draw_blocks(ax: Axes, view: Rounding) -> None:
     """Draw Σ, cut into the batch and the rest."""
     batch = view.run.batch
-    matrices.draw_blocks(ax, problem_of(batch), view.run.columns, rows_at(batch, view.state))
+    parts.draw_blocks(ax, problem_of(batch), view.run.columns, rows_at(batch, view.state))
 
 
 @if_rounded
@@ -108,7 +107,7 @@ def draw_change(ax: Axes, view: Rounding) -> None:
     """Draw the objective before and after rounding."""
     values = view.trace.objectives[view.state], view.trace.rounded_objectives[view.state]
     ax.plot([f"before: {values[0]:.1f}", f"after: {values[1]:.1f}"], values, "o-", color=FOCUS)
-    run_panels.draw_references(ax, view.run.batch)
+    parts.draw_references(ax, view.run.batch)
     ax.set(xlabel="rounding", ylabel="objective")
     ax.margins(0.3, 0.1)
     ax.legend(fontsize="small")

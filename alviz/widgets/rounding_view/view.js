@@ -4,13 +4,13 @@ import { defineWidget, suggest } from "../kit/browser/app.js";
 import { select, slider } from "../kit/browser/controls.js";
 import { fixed, range } from "../kit/browser/numbers.js";
 import { transport } from "../kit/browser/transport.js";
-import { momentOf } from "../partition_kit/frames.js";
 import { MAX_MOVING, showNote } from "../partition_kit/grid.js";
 import { drawPool, RING } from "../partition_kit/pool.js";
 import {
   batchAt,
   listOf,
   matrixAt,
+  momentOf,
   problemControls,
   sharesOf,
   showFacts,

@@ -94,7 +94,7 @@ class RoundingView(PartitionWidget):
 
     def _finished(self) -> Solved:
         leader = self._leader
-        if leader is not None and leader._shown_for is not leader._started_for:
+        if leader is not None and not leader._is_picture_current:
             leader.wait()  # or the results would be those of its earlier settings
         return super()._finished()
 

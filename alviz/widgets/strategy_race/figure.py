@@ -9,11 +9,10 @@ from matplotlib.figure import SubFigure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from alviz._checks import Ints
-from alviz.plots import _plane as plane
-from alviz.plots._curves import plot_learning_curves
-from alviz.plots._significance import plot_significance
+from alviz.plots._comparison import plot_learning_curves, plot_significance
 from alviz.plots._style import BASELINE, DASHES, RIVALS, add_to_title, plain, say
 from alviz.widgets.kit.figure import whole_panel
+from alviz.widgets.plane_kit import figure as plane
 from alviz.widgets.strategy_race.model import Race
 
 

@@ -15,15 +15,15 @@ from alviz.datasets._table import Table
 from alviz.experiments._data import Splitter, with_labels
 from alviz.experiments._rounds import Protocol
 from alviz.experiments._statistics import learning_curves
-from alviz.plots._significance import standings
+from alviz.plots._comparison import standings
 from alviz.strategies._base import check_strategy
 from alviz.strategies._random import Random
 from alviz.strategies._resolve import as_strategy
+from alviz.widgets.kit.data import sample_features
 from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene, levels
 from alviz.widgets.kit.settings import Setting, choice, flag, whole
-from alviz.widgets.kit.table_or_texts import sample_features
 from alviz.widgets.kit.work import Job
 from alviz.widgets.plane_kit.base import HeldSetting, StrategyWidget
 from alviz.widgets.strategy_race import figure

@@ -7,7 +7,7 @@ import { accuracyAxis, axisWithRoom, nameEnds } from "../word_kit/curves.js";
 /** @import { Chart } from "../kit/browser/chart.js" */
 /** @import { Theme } from "../kit/browser/theme.js" */
 /**
- * Lane and Race are described in views/_word_race.py.
+ * Lane and Race are described in model.py.
  * @typedef {object} Lane
  * @property {string} scheme
  * @property {Float64Array} accuracy
@@ -34,7 +34,7 @@ export const ASKS = {
   turns: "each class’s surest word",
 };
 
-/** As in plots/_word_race.py. @param {Theme} theme @param {string} scheme */
+/** As in plots/_dual.py. @param {Theme} theme @param {string} scheme */
 const look = ({ rivals, baseline }, scheme) =>
   ({
     certainty: { color: rivals[0], dash: DASHES[0] },

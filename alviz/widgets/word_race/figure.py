@@ -6,9 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from alviz._labels import UNLABELED
-from alviz.plots._dual import accuracy_axis
-from alviz.plots._style import CLASSES, add_to_title, plain
-from alviz.plots._word_race import draw_schemes
+from alviz.plots._dual import draw_schemes
+from alviz.plots._style import CLASSES, accuracy_axis, add_to_title, plain
 from alviz.widgets.word_race.model import SchemeRace
 
 RaceMoment: TypeAlias = tuple[SchemeRace, int, int]  # with the query and the split that are shown

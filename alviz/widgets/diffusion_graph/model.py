@@ -1,19 +1,68 @@
-"""Labels as the settings name them, and as the class numbers of a graph's nodes."""
+"""The texts under the graph, and their labels: as settings name them, and as nodes hold them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from alviz._checks import check_choice, check_int
 from alviz._labels import NOT_A_LABEL, UNLABELED, find_classes, is_missing, label_array
-from alviz.datasets._corpus import Corpus
+from alviz.datasets._corpus import Corpus, own_vectorizer
+from alviz.dual._estimator import fitted_graph
+from alviz.dual._policy import DOCUMENT, WORD
 from alviz.dual._split import Split
 from alviz.dual._vocabulary import find_word
-from alviz.widgets.diffusion_graph.texts import one_line
+from alviz.plots._diffusion import distances, leanings, node_labels
 
+EXAMPLE = "sentences"
+# Two chains that meet only in "film" and "acting". The last word of each is eight edges from
+# the labelled first, in a sentence that shares no word with any sentence that holds a label.
+SENTENCES = {
+    "A superb and moving film": "pos",
+    "Superb, witty acting": "pos",
+    "Moving, witty and warm": "pos",
+    "So warm, so charming": "pos",
+    "Charming, and a delight": "pos",
+    "An awful and dull film": "neg",
+    "Awful, wooden acting": "neg",
+    "Dull, wooden and slow": "neg",
+    "So slow, so tedious": "neg",
+    "Tedious, and a mess": "neg",
+}
+EXAMPLE_LABELS = {"superb": "pos", "awful": "neg"}
+_MAX_CHARACTERS_TO_EDIT = 150_000
 Given: TypeAlias = dict[int, int]  # the class number of each labelled node
+
+
+def one_line(text: str) -> str:
+    """Return a text as the box for typing holds it."""
+    return " ".join(text.split())
+
+
+def lines_to_edit(corpus: Corpus, *, is_typed: bool) -> list[str] | None:
+    """Return the lines for the box, or None for too much text. Typed text can always be edited."""
+    if not is_typed and sum(map(len, corpus.texts)) > _MAX_CHARACTERS_TO_EDIT:
+        return None
+    return [one_line(text) for text in corpus.texts]
+
+
+def retyped(source: Corpus, texts: list[str]) -> Corpus:
+    """Return other texts, read as the source's are; those that it holds keep their class."""
+    known = {}
+    if source.y is not None:
+        known = dict(zip(map(one_line, source.texts), source.y.tolist(), strict=True))
+    reading: dict[str, Any] = {"stop_words": source.stop_words}
+    if (vectorizer := own_vectorizer(source)) is not None:
+        reading = {"vectorizer": vectorizer}
+    classes = [known.get(one_line(str(text))) for text in texts]
+    return Corpus(texts, classes, name="your sentences", **reading)
+
+
+def unsplit(corpus: Corpus, classes: NDArray[Any]) -> Split:
+    """Return the corpus with no row held out."""
+    return Split(corpus, classes, np.empty(0, dtype=np.intp), 1500, 0)
 
 
 def check_list(value: Any, name: str) -> list[Any]:
@@ -100,3 +149,22 @@ def carried_over(given: Given, old: Split, new: Split) -> Given:
         if (name := one_line(old.text(node))) in nodes:
             kept[nodes[name]] = code
     return kept
+
+
+def node_frame(
+    model: Any, texts: Sequence[str], words: Sequence[str], given: Mapping[int, int]
+) -> pd.DataFrame:
+    """Return a row for every document, then for every word."""
+    graph = fitted_graph(model)
+    scores, leaning = leanings(model)
+    names = np.array([*model.classes_.tolist(), None])  # UNLABELED is −1, so it picks the None
+    edges = distances(graph.X, list(given))
+    columns = {
+        "kind": np.repeat([DOCUMENT, WORD], [graph.n_documents, graph.n_words]),
+        "text": [*texts, *words],
+        "label": names[node_labels(graph, given)],
+        "score": scores,
+        "leans_to": names[leaning],
+        "distance": np.where(edges < 0, np.inf, edges),
+    }
+    return pd.DataFrame(columns)

@@ -1,6 +1,7 @@
-"""The playground's points: a sample of the data, and the user's edits to it."""
+"""The playground's points: a sample of the data, the user's edits to it, and its scores."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -8,14 +9,69 @@ import numpy as np
 from alviz._checks import Bools, Floats, Ints, check_int, check_number
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
-from alviz.partition._kernels import median_tau
-from alviz.plots._board import MAX_BATCH, Board
+from alviz.partition._kernels import covariance, median_tau, squared_distances
+from alviz.partition._problem import Problem
+from alviz.partition._solvers.greedy import greedy
 from alviz.plots._projection import project, with_depth
-from alviz.widgets.kit.table_or_texts import sample_features
+from alviz.plots._solver_steps import neighbour_order
+from alviz.widgets.kit.data import sample_features
 from alviz.widgets.partition_kit.base import sample_rows
 
+MAX_BATCH = 12
+# Fixed numbers from 0 to 1, so that the random batches stay the same ones while a point is dragged.
+RANDOM_DRAWS = np.random.default_rng(0).random((300, MAX_BATCH), dtype=np.float32)
 MAX_POINTS = 250  # the browser inverts Σ for every frame of a drag
 MAX_LABELED = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """Points, of which the first two coordinates are drawn. A batch is a list of their places."""
+
+    points: Floats
+    is_labeled: Bools
+    tau: float
+    noise: float
+
+    @cached_property
+    def problem(self) -> Problem:
+        """The selection problem on these points."""
+        return Problem(covariance(self.points, "rbf", self.tau, self.noise), self.is_labeled)
+
+    @cached_property
+    def order(self) -> Ints:
+        """The places in an order in which neighbours are adjacent."""
+        return neighbour_order(self.points[:, :2])
+
+    def information(self, batch: Ints) -> float:
+        """Return the mutual information between L ∪ Q and the rest (equation 5), in nats."""
+        problem = self.problem
+        return problem.information(problem.objective(batch) if len(batch) else problem.constant)
+
+    def greedy_batch(self, size: int) -> Ints:
+        """Return the batch that greedy builds."""
+        return greedy(self.problem, size)[-1].indices
+
+    def random_information(self, size: int) -> Floats:
+        """Return the information of one uniform batch for each row of RANDOM_DRAWS."""
+        values = []
+        for draws in RANDOM_DRAWS.astype(float):
+            order = self.problem.pool.copy()
+            for i in range(size):  # the first steps of a Fisher–Yates shuffle
+                j = i + int(draws[i] * (len(order) - i))
+                order[[i, j]] = order[[j, i]]
+            values.append(self.information(order[:size]))
+        return np.array(values)
+
+    def crowded_batch(self, size: int) -> Ints:
+        """Return a redundant batch: an unlabelled point on the left, and its nearest neighbours."""
+        pool = np.flatnonzero(~self.is_labeled)
+        points = self.points[pool]
+        distances = squared_distances(points, points)
+        # An outlier is a poor pick for another reason, so the point needs a close neighbour.
+        gaps = np.where(np.eye(len(pool), dtype=bool), np.inf, distances).min(axis=1)
+        first = np.where(gaps <= np.quantile(gaps, 0.75), points[:, 0], np.inf).argmin()
+        return pool[np.argsort(distances[first], kind="stable")[:size]]
 
 
 @dataclass(frozen=True, eq=False)
