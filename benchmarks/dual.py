@@ -18,7 +18,8 @@ from alviz.dual._loop import Loop
 from alviz.dual._policy import Policy
 from alviz.dual._simulate import starting_words
 from alviz.dual._split import Split
-from alviz.labeling._words.engine import WordEngine
+from alviz.labeling._labeling_session import LabelingSession
+from alviz.labeling._session import open_session
 from benchmarks._harness import Row, faster, in_child, peak_memory, require, timed, under, within
 
 N_QUERIES, P, MU = 200, 5, 0.01
@@ -202,14 +203,16 @@ def _label(model: object, texts: tuple[str, ...], y: np.ndarray, n_words: int) -
     corpus = alviz.Corpus(texts, y)
     truth, before = dict(zip(texts, y, strict=True)), peak_memory()
 
-    def set_up() -> WordEngine:
+    def set_up() -> LabelingSession:
         options = {"max_words": n_words, "test_size": 0, "n_starting_words": 6}
-        session = WordEngine(corpus, {"model": model, "word_scheme": "certainty", **options})
+        session = open_session(
+            LabelingSession, corpus, {"model": model, "word_scheme": "certainty", **options}
+        )
         session.ask()
         return session
 
     session, set_up_seconds = timed(set_up)
-    split = session.split
+    split = session.learner.split
     training = split.view("tfidf").training
     require(training.X.shape == (len(texts), n_words), "every text and word is in the graph")
     if isinstance(model, alviz.GRADS):

@@ -11,8 +11,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 import alviz
-from alviz.labeling._rows.engine import RowEngine
-from alviz.labeling._words.engine import WordEngine
+from alviz.labeling._batch_session import BatchSession
+from alviz.labeling._labeling_session import LabelingSession
+from alviz.labeling._session import open_session
 from benchmarks._harness import Row, clock, require, timed, under
 
 N_TIMED = 30  # answers
@@ -39,21 +40,21 @@ def _corpus(n_texts: int, n_classes: int) -> alviz.Corpus:
     return alviz.Corpus([" ".join(text) for text in words[columns]], y)
 
 
-def _answer(engine: WordEngine) -> None:
+def _answer(session: LabelingSession) -> None:
     """Answer truthfully, then do what the widget does before the next answer."""
-    query, split = engine.ask(), engine.split
+    query, split = session.ask(), session.learner.split
     assert query is not None
     is_word = query.row is None
     code = split.gain[1][split.columns[query.text]] if is_word else split.truth[query.row]
-    engine.tell(query, engine.classes[code])
-    engine.ask()
-    _history(engine)
+    session.tell(query, session.classes[code])
+    session.ask()
+    _history(session)
 
 
-def _history(engine: Any) -> list[Any]:
-    for _ in engine.timeline.catch_up():
+def _history(session: Any) -> list[Any]:
+    for _ in session.timeline.catch_up():
         pass
-    return engine.timeline.trend()
+    return session.timeline.trend()
 
 
 def _median(work: Callable[[], Any]) -> float:
@@ -68,37 +69,41 @@ def _word_rows(folder: Path) -> Iterator[Row]:
     corpus, reference = _corpus(3000, 20), 'the same session with model="robust"'
     times = []
     for model in ("probit", "robust"):
-        engine = WordEngine(corpus, {"model": model}, journal=folder / f"{model}.jsonl")
+        session = open_session(
+            LabelingSession, corpus, {"model": model}, journal=folder / f"{model}.jsonl"
+        )
         for _ in range(50):
-            _answer(engine)
-        times.append(_median(lambda: _answer(engine)))  # noqa: B023
-        engine.close()
+            _answer(session)
+        times.append(_median(lambda: _answer(session)))  # noqa: B023
+        session.close()
     yield Row(
         "an answer, 20 classes", times[0], reference=reference, theirs=times[1],
         target=under(0.05), method=f"{method} After 50 answers; robust refits from scratch.",
     )  # fmt: skip
 
     corpus, path = _corpus(3000, 8), folder / "long.jsonl"
-    engine = WordEngine(corpus, {}, journal=path)
+    session = open_session(LabelingSession, corpus, {}, journal=path)
     for _ in range(N_RESUMED - N_TIMED):
-        _answer(engine)
-    ours, live = _median(lambda: _answer(engine)), engine.progress()
-    engine.close()
+        _answer(session)
+    ours, live = _median(lambda: _answer(session)), session.progress()
+    session.close()
 
     def resume() -> Any:
         # A new corpus, so that its words are counted again, as after a restart.
-        resumed = WordEngine(alviz.Corpus(corpus.texts, corpus.y), {}, journal=path)
+        resumed = open_session(
+            LabelingSession, alviz.Corpus(corpus.texts, corpus.y), {}, journal=path
+        )
         resumed.ask()
         return resumed, _history(resumed)
 
-    (engine, trend), seconds = timed(resume)
+    (session, trend), seconds = timed(resume)
     require(trend[-1].accuracy == live.accuracy, "the resumed model is the one that was left")
     require(trend[-1].n_answers == N_RESUMED, "every answer is resumed")
-    engine.configure(model="robust")
+    session.configure(model="robust")
     steps = np.linspace(1, N_RESUMED, 10).astype(int).tolist()
-    engine.timeline.predicted(N_RESUMED - 1)  # computes the kernel's columns
-    refits = [timed(lambda: engine.timeline.predicted(step))[1] for step in steps]  # noqa: B023
-    engine.close()
+    session.timeline.predicted(N_RESUMED - 1)  # computes the kernel's columns
+    refits = [timed(lambda: session.timeline.predicted(step))[1] for step in steps]  # noqa: B023
+    session.close()
     yield Row(
         f"an answer after {N_RESUMED:,}", ours, reference='one refit of model="robust"',
         theirs=refits[-1], target=under(0.05), method=f"{method} 8 classes.",
@@ -115,19 +120,21 @@ def _word_rows(folder: Path) -> Iterator[Row]:
 def _batch_rows(folder: Path) -> Iterator[Row]:
     corpus = _corpus(N_TEXTS, 8)
     given = {"classes": list(range(8))}
-    engine = RowEngine(alviz.Corpus(corpus.texts), given, journal=folder / "rows.jsonl")
+    session = open_session(
+        BatchSession, alviz.Corpus(corpus.texts), given, journal=folder / "rows.jsonl"
+    )
     waits, longest_step = [], 0.0
     for _ in range(20):
-        marks = [clock(), *(clock() for _ in engine.choose()), clock()]
-        _history(engine)
-        engine.likeliest(engine.waiting[0])
+        marks = [clock(), *(clock() for _ in session.learner.choose()), clock()]
+        _history(session)
+        session.learner.likeliest(session.learner.waiting[0])
         waits.append(clock() - marks[0])
         longest_step = max(longest_step, *np.diff(marks))
-        for row in engine.waiting:
-            engine.tell(engine.query(row), corpus.y[row])
-    labeled = [answer.row for answer in engine.answers]
+        for row in session.learner.waiting:
+            session.tell(session.log.query(row), corpus.y[row])
+    labeled = [answer.row for answer in session.answers]
     require(len(set(labeled)) == 200, "200 different texts were asked about")
-    engine.close()
+    session.close()
 
     X = TfidfVectorizer(max_features=5000).fit_transform(corpus.texts)
 

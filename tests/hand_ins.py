@@ -5,7 +5,7 @@ import json
 import alviz
 from alviz.dual._catalogue import describe_model
 from alviz.dual._split import Split
-from alviz.labeling._storage.fingerprint import fingerprint
+from alviz.labeling._fingerprint import fingerprint
 
 
 def page_file(corpus, seed=0):

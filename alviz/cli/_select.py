@@ -68,7 +68,7 @@ def _run(options: argparse.Namespace) -> int:
     from alviz._export import to_csv
     from alviz._labels import is_missing
     from alviz.datasets._load_data import load_data
-    from alviz.labeling._rows.rows import Rows
+    from alviz.labeling._rows import Rows
     from alviz.strategies._resolve import as_strategy
 
     size, seed = (

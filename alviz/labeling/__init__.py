@@ -1,6 +1,6 @@
 """A person labels words or rows, and a journal keeps every answer."""
 
-from alviz.labeling._rows.session import BatchSession
-from alviz.labeling._words.session import LabelingSession
+from alviz.labeling._batch_session import BatchSession
+from alviz.labeling._labeling_session import LabelingSession
 
 __all__ = ["BatchSession", "LabelingSession"]

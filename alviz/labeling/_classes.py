@@ -17,7 +17,7 @@ from alviz._labels import (
     is_missing,
     label_array,
 )
-from alviz.labeling._storage.journal import Record
+from alviz.labeling._journal import Record
 from alviz.strategies._learner import refuse_continuous
 
 MAX_CLASSES = 200

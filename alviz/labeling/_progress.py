@@ -1,15 +1,16 @@
 """What a session's model predicted as the answers came in, and the measures drawn from that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from alviz._checks import Ints
 from alviz._labels import UNLABELED
-from alviz.labeling._log import Entry
-from alviz.labeling._recorded import Recorded
+from alviz.labeling._replay import Entry
+from alviz.labeling._settings import Learner
 
 MOVEMENT_WINDOW = 10  # labels
 _MAX_POINTS = 128  # in a trend
@@ -36,119 +37,74 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Fits:
+class _Fits:
     """What has been computed so far, by step: the number of answers that the model has learnt."""
 
     model: Any = None  # what the predictions depend on, besides the answers
     taught: list[Entry] = field(default_factory=list)
     predicted: dict[int, Ints] = field(default_factory=dict)
-    yardstick: Any = None  # what the measures depend on, besides the predictions
+    test_set: Any = None  # what the measures depend on, besides the predictions
     measured: dict[int, Progress] = field(default_factory=dict)
 
-    def still_valid(self, model: Any, taught: list[Entry], yardstick: Any) -> "Fits":
+    @cached_property
+    def labeled_at(self) -> Ints:
+        """The steps that gave a label. "Don't know" moves nothing, so it must not count."""
+        return np.flatnonzero([entry.label is not None for entry in self.taught])
+
+    def still_valid(self, model: Any, taught: list[Entry], test_set: Any) -> "_Fits":
         """Return these fits without those that follow the first answer that has changed."""
         if model != self.model:
-            return Fits(model, taught, {}, yardstick, {})
+            return _Fits(model, taught, {}, test_set, {})
         pairs = enumerate(zip(self.taught, taught, strict=False))
         shortest = min(len(taught), len(self.taught))
         same = next((i for i, (old, new) in pairs if old is not new and old != new), shortest)
-        measured = self.measured if yardstick == self.yardstick else {}
+        measured = self.measured if test_set == self.test_set else {}
         predicted = {step: codes for step, codes in self.predicted.items() if step <= same}
-        return Fits(
-            model, taught, predicted, yardstick, {s: p for s, p in measured.items() if s <= same}
+        return _Fits(
+            model, taught, predicted, test_set, {s: p for s, p in measured.items() if s <= same}
         )
 
 
-class Measured(Recorded):
-    """A session with a history. A subclass supplies its model's predictions."""
+class Timeline:
+    """A session's history, by step. Each fit is made when it is first wanted."""
 
-    _fits: tuple[int, Fits] = (0, Fits())  # with the number of lines that they were checked against
+    def __init__(self, learner: Learner) -> None:
+        self._learner, self._log = learner, learner.log
+        self._checked = 0, _Fits()  # with the number of lines that they were checked against
 
     @property
-    def fits(self) -> Fits:
-        """The predictions computed so far that still hold."""
-        n_lines, fits = self._fits
-        if n_lines != self.log.n_lines:
-            settings = self.settings
-            yardstick = self.test_codes().tobytes(), settings
-            fits = fits.still_valid(self._model_key(), self._taught(), yardstick)
-            self._fits = self.log.n_lines, fits
+    def _fits(self) -> _Fits:
+        (n_lines, fits), log, learner = self._checked, self._log, self._learner
+        if n_lines != len(log.lines) or fits.model != learner.model_key:
+            test_set = log.test_codes.tobytes(), log.settings
+            fits = fits.still_valid(learner.model_key, learner.taught, test_set)
+            self._checked = len(log.lines), fits
         return fits
 
-    @property
-    def timeline(self) -> "Timeline":
-        """The history of the model. Read it afresh after any change."""
-        return Timeline(self, self.fits)
-
-    def progress(self, step: int | None = None) -> Progress:
-        """Return the measures after so many of the answers that teach, by default all."""
-        return self.timeline.progress(step)
-
-    def test_codes(self) -> Ints:
-        """Return the test rows' class numbers, or UNLABELED."""
-        raise NotImplementedError
-
-    @property
-    def watched(self) -> Ints:
-        """The rows whose predictions the timeline follows. They include the test rows."""
-        raise NotImplementedError
-
-    @property
-    def watched_test(self) -> Ints:
-        """Where in `watched` the test rows are."""
-        raise NotImplementedError
-
-    def predict_watched(self, step: int) -> Ints:
-        """Return the watched rows' class numbers after so many answers."""
-        raise NotImplementedError
-
-    def milestones(self) -> Sequence[int]:
-        """Return the steps at which the model is worth measuring, in order."""
-        raise NotImplementedError
-
-    def effort(self, step: int) -> tuple[float, float, float]:
-        """Return the cost, the coverage and the hit rate after so many answers."""
-        raise NotImplementedError
-
-    def _model_key(self) -> Any:
-        """Return what the model depends on, besides the answers."""
-        raise NotImplementedError
-
-    def _taught(self) -> list[Entry]:
-        """Return the answers that the model learns from, "don't know" included."""
-        raise NotImplementedError
-
-
-class Timeline:
-    """A session's history as it stands now. Each fit is made when it is first wanted."""
-
-    def __init__(self, engine: Measured, fits: Fits) -> None:
-        self._engine, self._fits = engine, fits
-        # "Don't know" moves nothing, so counting it would make the model look settled.
-        self._labeled_at = np.flatnonzero([entry.label is not None for entry in fits.taught])
-
     def predicted(self, step: int) -> Ints:
-        """Return the class numbers of the engine's watched rows, UNLABELED without a model."""
-        if step not in self._fits.predicted:
-            self._fits.predicted[step] = self._engine.predict_watched(step).astype(np.int16)
-        return self._fits.predicted[step]
+        """Return the class numbers of the learner's watched rows, UNLABELED without a model."""
+        if step not in (predicted := self._fits.predicted):
+            predicted[step] = self._learner.predict_watched(step).astype(np.int16)
+        return predicted[step]
 
     def progress(self, step: int | None = None) -> Progress:
         """Return the measures after so many answers, by default after all."""
-        step = len(self._fits.taught) if step is None else step
-        if step not in self._fits.measured:
-            self._fits.measured[step] = self._measure(step)
-        return self._fits.measured[step]
+        fits = self._fits
+        step = len(fits.taught) if step is None else step
+        if step not in fits.measured:
+            fits.measured[step] = self._measure(step)
+        return fits.measured[step]
 
     def catch_up(self) -> Iterator[float]:
         """Make the fits that `trend` lacks, yielding the share done before each."""
-        points = [step for step in self._points() if step not in self._fits.measured]
+        fits = self._fits
+        points = [step for step in self._points() if step not in fits.measured]
         needed = {*points, *(self._window_start(step) for step in points)}
-        missing = sorted(needed - self._fits.predicted.keys())
+        missing = sorted(needed - fits.predicted.keys())
         for done, step in enumerate(missing):  # in order, which a model can follow by updates
             yield done / len(missing)
-            if self._engine.fits is not self._fits:  # an answer came in meanwhile
-                yield from self._engine.timeline.catch_up()
+            if self._fits is not fits:  # an answer came in meanwhile
+                yield from self.catch_up()
                 return
             self.predicted(step)
 
@@ -158,32 +114,32 @@ class Timeline:
         return [self.progress(s) for s in self._points() if {s, self._window_start(s)} <= known]
 
     def _points(self) -> list[int]:
-        *earlier, last = self._engine.milestones()
+        *earlier, last = self._learner.milestones()
         stride = 1
         while len(earlier) >= stride * _MAX_POINTS:  # doubling keeps the fits already made of use
             stride *= 2
         return [*earlier[::stride], last]
 
     def _n_labels(self, step: int) -> int:
-        return int(np.searchsorted(self._labeled_at, step))
+        return int(np.searchsorted(self._fits.labeled_at, step))
 
     def _window_start(self, step: int) -> int:
         """Return the step before the last ten labels."""
         n_labels = self._n_labels(step)
-        return int(self._labeled_at[max(n_labels - MOVEMENT_WINDOW, 0)]) if n_labels else step
+        return int(self._fits.labeled_at[max(n_labels - MOVEMENT_WINDOW, 0)]) if n_labels else step
 
     def _measure(self, step: int) -> Progress:
-        engine, classes = self._engine, self._engine.classes
+        learner, classes = self._learner, self._log.classes
         before, now = self.predicted(self._window_start(step)), self.predicted(step)
         has_model = now[0] != UNLABELED
         is_compared = has_model and before[0] != UNLABELED and self._n_labels(step) > 0
         movement = float(np.mean(before != now)) if is_compared else np.nan
 
-        truth = engine.test_codes()
-        guessed, truth = now[engine.watched_test][truth != UNLABELED], truth[truth != UNLABELED]
+        truth = self._log.test_codes
+        guessed, truth = now[learner.watched_test][truth != UNLABELED], truth[truth != UNLABELED]
         sizes = np.bincount(truth, minlength=len(classes)) * has_model
         found = np.bincount(truth[guessed == truth], minlength=len(classes))
-        cost, coverage, hit_rate = engine.effort(step)
+        cost, coverage, hit_rate = learner.effort(step)
         # With no label at all the scores tie, and the first class would seem to take every row.
         counts = np.bincount(now[now != UNLABELED], minlength=len(classes)) * (coverage > 0)
         with np.errstate(invalid="ignore"):
@@ -194,7 +150,7 @@ class Timeline:
             cost=round(cost, 10),
             accuracy=accuracy,
             n_test_labeled=len(truth),
-            n_test=len(engine.test_rows),
+            n_test=len(self._log.test_codes),
             coverage=coverage,
             movement=movement,
             hit_rate=hit_rate,

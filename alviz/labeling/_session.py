@@ -1,58 +1,220 @@
-"""What the two public sessions share."""
+"""A session is a journal, the answer log that is read from it, and a learner."""
 
+import os
 import warnings
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+
+from alviz._checks import check_choice, check_int
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._table import Table
 from alviz.dual._loop import Answer, Query
-from alviz.labeling._engine import Engine
-from alviz.labeling._progress import Progress
+from alviz.labeling._answer_log import AnswerLog
+from alviz.labeling._classes import as_text, class_of, find_class, with_more
+from alviz.labeling._journal import Journal, Record, absolute, peek
+from alviz.labeling._migrations import rosters
+from alviz.labeling._progress import Progress, Timeline
+from alviz.labeling._row_identity import Match
+from alviz.labeling._settings import (
+    Learner,
+    changes_in,
+    checked,
+    ignored,
+    new_header,
+    on_resuming,
+    specified,
+)
 
-AnyEngine = TypeVar("AnyEngine", bound=Engine)
+_Learner = TypeVar("_Learner", bound=Learner)
 
 
-class Session(Generic[AnyEngine]):
-    """The public face of an `Engine`."""
+class Session(Generic[_Learner]):
+    """What `LabelingSession` and `BatchSession` do alike: take and correct answers.
 
-    _engine: AnyEngine
+    Attributes
+    ----------
+    journal : Journal or None
+        The file.
+    log : AnswerLog
+        The answers and settings in force.
+    learner : WordLearner or BatchLearner
+        Chooses the questions, and fits the model.
+    timeline : Timeline
+        The measures of progress.
+    notices : list of str
+        Sentences on what opening found. A script gets those in ``cautions`` as warnings.
+    """
 
-    @classmethod
-    def _around(cls, engine: AnyEngine) -> Self:
-        session = cls.__new__(cls)
-        session._engine = engine
-        return session
+    LEARNER: type[_Learner]
 
-    def _begin(self, engine: AnyEngine) -> None:
-        self._engine = engine
-        for sentence in engine.cautions:
+    def _open(
+        self,
+        data: Table | Corpus,
+        given: Mapping[str, Any],
+        *,
+        journal: str | os.PathLike[str] | None = None,
+        defaults: Mapping[str, Any] | None = None,
+        like: "Session[Any] | None" = None,
+        opening: Sequence[Record] = (),
+        read_only: bool = False,
+        **learner_options: Any,
+    ) -> None:
+        self.data = data
+        self.log = log = AnswerLog(self.LEARNER.KIND, data)
+        self.learner = learner = self.LEARNER(log, **learner_options)
+        self.timeline = Timeline(learner)
+        self.journal: Journal | None = None
+        self.notices: list[str] = []
+        self.cautions: list[str] = []
+        self._offered: frozenset[Query] = frozenset()  # asked since the last undo
+        given, path = specified(given), None if journal is None else absolute(journal)
+        if path is not None and (stored := peek(path)):
+            log.read(log.subject.accept(path, stored))
+            opening = [*self._resume(given), *opening]
+        else:
+            settings = {**learner.DEFAULTS, **specified(defaults or {}), **given}
+            log.read([new_header(learner, settings, like and like.log)])
+        log.lines += opening
+        learner.prepare(log.settings)
+        self.cautions += learner.cautions()
+        self.notices += self.cautions
+        # Nothing is written until all is checked, so a mistake leaves no file and stops no session.
+        if path is not None and not read_only:
+            accept = partial(log.subject.accept, path)
+            self.journal = log.journal = Journal(path, log.lines[0], accept, opening)
+            log.read(self.journal.lines)
+            if (copy := self.journal.old_copy) is not None:
+                self.notices.append(f"The journal is now in format 2. The old file is {copy.name}.")
+
+    def _resume(self, given: Record) -> list[Record]:
+        """Return the records that bring the journal up to this call, and note what is new."""
+        log, records = self.log, []
+        n_stored, n_present = len(log.replay.entries), len(log.replay.present())
+        if n_stored:
+            resumed = "1 is resumed" if n_present == 1 else f"{n_present:,} are resumed"
+            self.notices.append(f"Your earlier answers were found, and {resumed}.")
+        last = rosters(log.lines)[-1]
+        if last.record() != log.subject.roster.record():
+            records.append({"event": "data"} | log.subject.record())
+            if change := Match(last, log.subject.roster).describe():
+                self.notices.append(change)
+        if n_gone := n_stored - n_present:
+            are = "is about a row" if n_gone == 1 else "are about rows"
+            self.cautions.append(
+                f"{n_gone:,} of the answers {are} that the data no longer holds. "
+                "Such an answer is kept, and returns with its row."
+            )
+        if names := ignored(self.learner, given):
+            self.cautions.append(
+                f"The journal keeps the {' and '.join(names)} it was started with. "
+                "To use others, start afresh in another journal."
+            )
+        return records + on_resuming(self.learner, given)
+
+    def _warn(self, sentences: list[str]) -> None:
+        for sentence in sentences:
             warnings.warn(sentence, stacklevel=3)
 
     @property
     def answers(self) -> tuple[Answer, ...]:
         """The answers in force, oldest first."""
-        return self._engine.answers
+        return self.log.answers
+
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        """The classes: sorted in a `LabelingSession`, and as given in a `BatchSession`."""
+        return self.log.classes
+
+    def _ask(self, kind: str | None) -> Query | None:
+        check_choice(kind, "kind", (None, *self.learner.QUESTION_KINDS, "test"))
+        query = self.log.next_test() if kind == "test" else self.learner.next_query(kind)
+        if query is not None:
+            self._offered |= {query}
+        return query
 
     def tell(self, query: Query, label: Any) -> None:
         """Answer a question with a class, or with None for "don't know".
 
         A question that has an answer already, or that an undo has overtaken, is refused.
         """
-        self._engine.tell(query, label)
+        if type(query) is not Query:
+            raise ValueError(f"query must be what ask() returned, not {query!r}.")
+        label = self._checked_label(label)
+        if (index := self.log.index(query)) is not None:
+            raise ValueError(f"query is answered already. To correct it, use change({index}, ...).")
+        if query not in self._offered and not (
+            query == self.log.next_test() if query.held_out else self.learner.is_asking(query)
+        ):
+            raise ValueError("query is out of date. Call ask() for the current question.")
+        self.log.write_answer(query, label)
+
+    def _volunteer(self, item: Any, label: Any) -> None:
+        query, label = self.learner.query_for(item), self._checked_label(label)
+        if (index := self.log.index(query)) is None:
+            self.log.write_answer(query, label, volunteered=True)
+        else:
+            self.change(index, label)
 
     def change(self, index: int, label: Any) -> None:
         """Give ``answers[index]`` another label, or None for "don't know". It costs nothing."""
-        self._engine.change(index, label)
+        if not (entries := self.log.entries):
+            raise ValueError("index names an answer, but there is none to change yet.")
+        entry = entries[check_int(index, "index", low=-len(entries), high=len(entries) - 1)]
+        if (label := self._checked_label(label)) != entry.label:
+            self.log.write({"event": "change", "answer": entry.number, "label": label})
 
     def undo(self) -> Answer | None:
         """Take back the latest answer or change, and return it; None if there is none."""
-        return self._engine.undo()
+        if (action := self.log.to_undo) is None:
+            return None
+        self.log.write({"event": "undo", "answer": action.after.number})
+        self._offered = frozenset()
+        return self.log.as_answer(action.after)
 
     def redo(self) -> Answer | None:
         """Put back what was last undone, and return it; None after a new answer or change."""
-        return self._engine.redo()
+        if (action := self.log.to_redo) is None:
+            return None
+        self.log.write({"event": "redo", "answer": action.after.number})
+        return self.log.as_answer(action.after)
+
+    def configure(self, **settings: Any) -> None:
+        """Change the classes or other settings, under their parameters' names. The answers stay.
+
+        A `LabelingSession` can change its model, interleave, schemes and costs; a new model or
+        cost applies to the whole of its history. A `BatchSession` can change its strategy,
+        batch_size, budget and random_state.
+        """
+        self._change_settings(changes_in(self.learner, settings))
+
+    def add_class(self, name: Any) -> None:
+        """Add a class."""
+        self.configure(classes=with_more(self.classes, [self._new_name(name)]))
+
+    def drop_class(self, name: Any) -> None:
+        """Remove a class that no answer and no label in the data uses."""
+        dropped = self._checked_class(name)
+        self.configure(classes=[label for label in self.classes if label != dropped])
 
     def rename_class(self, old: Any, new: Any) -> None:
         """Give a class another name, in every answer too."""
-        self._engine.rename_class(old, new)
+        old, new, settings = self._checked_class(old), self._new_name(new), self.log.settings
+        names = with_more([], [new if label == old else label for label in self.classes])
+        classes = checked(self.learner, {"classes": names}, settings["classes"])["classes"]
+        changes, new = {"classes": classes}, find_class(new, classes)
+        in_data = (label for label in self.log.labels_in_data if class_of(label, settings) == old)
+        if renamed := dict(settings.get("renamed", ())) | dict.fromkeys(in_data, new):
+            changes["renamed"] = [list(pair) for pair in renamed.items()]
+        # Each class keeps its prior, though the classes may now sort in another order.
+        if isinstance(prior := settings.get("model", {}).get("class_prior"), list):
+            shares = {find_class(n, classes): share for n, share in zip(names, prior, strict=True)}
+            changes["model"] = settings["model"] | {"class_prior": [shares[c] for c in classes]}
+        self._change_settings(changes, rename=[old, new])
 
     def progress(self) -> Progress:
         """Return where the session stands. A measure with nothing to go on is NaN.
@@ -69,11 +231,21 @@ class Session(Generic[AnyEngine]):
             which is as low for a model that is stuck as for one that is right; and ``caution``, a
             sentence on what the figures may hide, or "".
         """
-        return self._engine.progress()
+        return self.timeline.progress()
+
+    def to_pipeline(self) -> Pipeline:
+        """Return a scikit-learn pipeline, fitted on every label so far. Later ones leave it alone.
+
+        It takes raw texts or rows or, if you passed ``features``, rows of such features.
+        """
+        return self.learner.to_pipeline()
 
     def close(self) -> None:
         """Release the journal. The results stay readable, but no more answers are taken."""
-        self._engine.close()
+        self.log.is_closed = True
+        self.learner.release()
+        if self.journal is not None:
+            self.journal.close()
 
     def __enter__(self) -> Self:
         return self
@@ -82,11 +254,45 @@ class Session(Generic[AnyEngine]):
         self.close()
 
     def __repr__(self) -> str:
-        engine, title = self._engine, type(self).__name__
-        classes, count = list(engine.classes), len(engine.answers)
-        return f"<{title} of {engine.data.name}, classes {classes}, answers: {count}>"
+        title, classes, count = type(self).__name__, list(self.classes), len(self.answers)
+        return f"<{title} of {self.data.name}, classes {classes}, answers: {count}>"
+
+    def _change_settings(self, changes: Record, **more: Any) -> None:
+        if changes:
+            self.learner.prepare(self.log.settings | changes)
+            self.log.write({"event": "settings", "settings": changes, **more})
+
+    def _checked_label(self, label: Any) -> Any:
+        return None if pd.isna(label) is True else self._checked_class(label, "label", None)
+
+    def _checked_class(self, label: Any, name: str = "The class", *more: None) -> Any:
+        found = find_class(label, self.classes) if np.isscalar(label) else None
+        return check_choice(label if found is None else found, name, (*self.classes, *more))
+
+    def _new_name(self, name: Any) -> Any:
+        name = name.strip() if isinstance(name, str) else name
+        if find_class(name, self.classes) is not None:
+            raise ValueError(f"There is a class {as_text(name)!r} already. Choose another name.")
+        return name
 
 
-def engine_of(session: Session[AnyEngine]) -> AnyEngine:
-    """Return the engine behind a public session."""
-    return session._engine
+AnySession = TypeVar("AnySession", bound=Session[Any])
+
+
+def open_session(
+    session_type: type[AnySession], data: Table | Corpus, given: Mapping[str, Any], **options: Any
+) -> AnySession:
+    """Open a session on data that is loaded already, as a widget does. It warns of nothing.
+
+    Parameters
+    ----------
+    given : dict
+        The settings that the user passed.
+    **options
+        The ``journal``'s path; ``defaults`` for a new journal; a session whose classes and
+        settings a new journal is to be ``like``; more records to append on ``opening``;
+        ``read_only``, to keep later answers in memory; and whatever else the learner takes.
+    """
+    session = session_type.__new__(session_type)
+    session._open(data, given, **options)
+    return session

@@ -12,8 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from alviz._checks import Floats, check_choice, check_int
 from alviz.dual._run import DualRun, band_factor, mean_curve
 from alviz.dual._training import best_class, margin
-from alviz.labeling._session import engine_of
-from alviz.labeling._words.session import LabelingSession
+from alviz.labeling._labeling_session import LabelingSession
 from alviz.plots._style import (
     BASELINE,
     BEST,
@@ -81,7 +80,7 @@ def strongest_words(
     session: LabelingSession, count: int = 10
 ) -> dict[Any, list[tuple[str, float]]]:
     """Return, for each class, up to count words that lean to it, with their positive strengths."""
-    loop = engine_of(session).loop
+    loop = session.learner.loop
     scores, vocabulary = loop.scores().words, loop.split.vocabulary
     strength, leaning = margin(scores), best_class(scores)
     order = np.argsort(-strength, kind="stable")

@@ -20,7 +20,6 @@ from sklearn.svm import LinearSVC
 
 import alviz
 from alviz.labeling import BatchSession
-from alviz.labeling._session import engine_of
 from alviz.strategies import Find
 from alviz.strategies._learner import logistic
 from tests.labeling.tickets import CLASSES, answer_rows, sheet, true_label
@@ -66,8 +65,7 @@ def test_any_history_matches_a_stack_of_snapshots_and_resumes_alike(actions):
             if new != labels:
                 past, future = [*past, new], []
             assert [(a.row, a.label) for a in session.answers] == [*past[-1].items()]
-            engine = engine_of(session)
-            assert (engine.can_undo, engine.can_redo) == (len(past) > 1, bool(future))
+            assert (session.log.can_undo, session.log.can_redo) == (len(past) > 1, bool(future))
         waiting = session.ask_batch()
         with BatchSession(TABLE, **options) as resumed:
             assert (resumed.answers, resumed.ask_batch()) == (session.answers, waiting)
@@ -192,12 +190,12 @@ def test_recall_shares_and_movement_agree_with_the_predictions():
     y = np.repeat(["common", "other", "rare"], [200, 80, 20])
     X = rng.normal(size=(300, 2)) + (y == "other")[:, None] * 2
     session = BatchSession(pd.DataFrame(X, columns=["a", "b"]).assign(label=y))
-    frames, engine = [], engine_of(session)
+    frames = []
     for _ in range(3):
         for query in session.ask_batch():
             session.tell(query, y[query.row])
         frames.append(session.predictions()["predicted"])
-    progress, test, predicted = session.progress(), engine.test_rows, frames[-1]
+    progress, test, predicted = session.progress(), session.log.test_rows, frames[-1]
     recall = recall_score(y[test], predicted[test], average=None)
     assert progress.recall == pytest.approx(dict(zip(session.classes, recall, strict=True)))
     assert progress.accuracy == np.mean(predicted[test] == y[test])
@@ -206,9 +204,9 @@ def test_recall_shares_and_movement_agree_with_the_predictions():
     assert (progress.cost, progress.coverage, progress.n_test) == (30, 30 / 225, 75)
     assert "rare" in progress.caution
     session.tell(session.ask(), None)
-    list(engine.timeline.catch_up())
-    assert [point.n_labels for point in engine.timeline.trend()] == [0, 10, 20, 30]
-    assert engine.timeline.trend()[-1] == progress
+    list(session.timeline.catch_up())
+    assert [point.n_labels for point in session.timeline.trend()] == [0, 10, 20, 30]
+    assert session.timeline.trend()[-1] == progress
 
 
 def test_a_model_that_has_stopped_moving_is_not_called_good():
@@ -241,24 +239,28 @@ def test_the_users_test_rows_measure_and_are_never_seen_or_charged():
 
 
 def test_choosing_can_be_cancelled_and_records_only_what_worked(path):
-    engine = engine_of(BatchSession(NUMBERS, classes=CLASSES, journal=path))
-    answer_rows(engine, FRAME, 3)
-    stored, waiting = path.read_bytes(), engine.waiting
-    steps = engine.choose(batch_size=2)
+    session = BatchSession(NUMBERS, classes=CLASSES, journal=path)
+    answer_rows(session, FRAME, 3)
+    stored, waiting = path.read_bytes(), session.learner.waiting
+    steps = session.learner.choose(batch_size=2)
     assert 0 < next(steps) < next(steps) < 1
     steps.close()
     with pytest.raises(ZeroDivisionError):
-        list(engine.choose(strategy=lambda X: 1 / 0))
+        list(session.learner.choose(strategy=lambda X: 1 / 0))
     with pytest.raises(ValueError, match="not among the classes"):
-        list(engine.choose(strategy=Find("spam")))
-    assert (path.read_bytes(), engine.waiting) == (stored, waiting)
+        list(session.learner.choose(strategy=Find("spam")))
+    assert (path.read_bytes(), session.learner.waiting) == (stored, waiting)
 
-    steps = engine.choose(batch_size=36)
+    steps = session.learner.choose(batch_size=36)
     next(steps)
-    engine.volunteer(waiting[0], "bug")  # while the batch is being chosen
+    session.volunteer(waiting[0], "bug")  # while the batch is being chosen
     list(steps)
-    assert (len(engine.waiting), engine.n_done, engine.batch_number) == (36, 0, 2)
-    engine.close()
+    assert (len(session.learner.waiting), session.learner.n_done, session.learner.batch_number) == (
+        36,
+        0,
+        2,
+    )
+    session.close()
 
 
 def test_a_strategy_of_ones_own_must_be_passed_again(path):
@@ -300,4 +302,4 @@ def test_features_follow_their_index_when_it_names_the_rows():
         (shuffled, named.reset_index(drop=True), [1, 2, 3]),
     ]:
         session = BatchSession(data, classes=CLASSES, features=features)
-        assert engine_of(session).rows.X.ravel().tolist() == expected
+        assert session.learner.rows.X.ravel().tolist() == expected

@@ -11,9 +11,9 @@ import pytest
 
 from alviz import Corpus
 from alviz.labeling import BatchSession, LabelingSession
-from alviz.labeling._storage.fingerprint import fingerprint
-from alviz.labeling._storage.journal import JournalError, OtherDataError, peek
-from alviz.labeling._words.reading import read_word_journal, replay_word_journal
+from alviz.labeling._fingerprint import fingerprint
+from alviz.labeling._journal import JournalError, OtherDataError, peek
+from alviz.labeling._word_journal import read_word_journal, replay_word_journal
 
 FOLDER = Path(__file__).parents[1] / "fixtures"
 TICKETS = [

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import alviz.labeling
-from alviz.labeling._log import AnswerLog
-from alviz.labeling._storage.journal import peek
+from alviz.labeling._journal import peek
+from alviz.labeling._replay import Replay
 from tests.labeling.tickets import KINDS, answer_rows, opened, sheet
 
 PACKAGE = str(Path(alviz.labeling.__file__).parent)
@@ -49,52 +49,52 @@ def labels(entries):
 @pytest.mark.parametrize("kind", ["words", "table"])
 def test_an_interrupt_at_any_line_leaves_memory_and_file_in_step(kind, action, path):
     frame = sheet()
-    engine = opened(kind, frame, path)
-    answer_rows(engine, frame, 3)
-    query, before = engine.ask("document" if kind == "words" else None), labels(engine.answers)
-    predicted = engine.predictions()["predicted"].tolist()
+    session = opened(kind, frame, path)
+    answer_rows(session, frame, 3)
+    query, before = session.ask("document" if kind == "words" else None), labels(session.answers)
+    predicted = session.learner.predictions()["predicted"].tolist()
     act, take_back, after = {
-        "tell": (lambda: engine.tell(query, "bug"), engine.undo, [*before, (query.row, "bug")]),
+        "tell": (lambda: session.tell(query, "bug"), session.undo, [*before, (query.row, "bug")]),
         "change": (
-            lambda: engine.change(2, None),
-            engine.undo,
+            lambda: session.change(2, None),
+            session.undo,
             [*before[:2], (before[2][0], None)],
         ),
-        "undo": (engine.undo, engine.redo, before[:2]),
+        "undo": (session.undo, session.redo, before[:2]),
     }[action]
     outcomes = set()
     for line in itertools.count():
-        was_reached = interrupted(lambda: (act(), engine.answers, engine.fits), line)
-        now = labels(engine.answers)
+        was_reached = interrupted(lambda: (act(), session.answers, session.learner.taught), line)
+        now = labels(session.answers)
         assert now in (before, after)
-        assert peek(path) == engine.journal.lines
+        assert peek(path) == session.journal.lines
         outcomes.add(now == after)
         if now == after:
             take_back()
-        assert labels(engine.answers) == before
+        assert labels(session.answers) == before
         if not was_reached:
             break
     assert line > 50
     assert outcomes == {True, False}
-    assert engine.predictions()["predicted"].tolist() == predicted
-    assert labels(AnswerLog(peek(path), engine.subject.roster).present()) == before
+    assert session.learner.predictions()["predicted"].tolist() == predicted
+    assert labels(Replay(peek(path), session.log.subject.roster).present()) == before
     gc.collect()
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_closed_session_frees_its_model_and_a_dropped_one_everything(kind, path):
-    engine = opened(kind, sheet(), path)
-    answer_rows(engine, sheet(), 10)
-    progress, predictions = engine.progress(), engine.predictions()
-    large = weakref.ref(engine.split if kind == "words" else engine.rows)
+    session = opened(kind, sheet(), path)
+    answer_rows(session, sheet(), 10)
+    progress, predictions = session.progress(), session.learner.predictions()
+    large = weakref.ref(session.learner.split if kind == "words" else session.learner.rows)
     gc.disable()  # so that a reference cycle, which would hold the memory for a while, shows
     try:
-        engine.close()
+        session.close()
         assert large() is None
-        assert engine.predictions()["predicted"].equals(predictions["predicted"])
-        assert engine.progress().predicted_share == progress.predicted_share
-        whole = weakref.ref(engine)
-        del engine
+        assert session.learner.predictions()["predicted"].equals(predictions["predicted"])
+        assert session.progress().predicted_share == progress.predicted_share
+        whole = weakref.ref(session)
+        del session
         assert whole() is None
     finally:
         gc.enable()

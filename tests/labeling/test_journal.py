@@ -11,15 +11,15 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from alviz.labeling._storage.fingerprint import fingerprint
-from alviz.labeling._storage.journal import Journal, JournalError, peek
+from alviz.labeling._fingerprint import fingerprint
+from alviz.labeling._journal import Journal, JournalError, peek
 
 HEADER = {"format": "alviz-journal", "version": 2, "kind": "example", "settings": {"p": 5}}
 RECORDS = [{"word": "café", "label": "pos"}, {"word": "a\nb\u2028", "label": None}, {"undo": 1}]
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "journal-format-1.jsonl"
 CHILD = f"""
 import itertools, sys
-from alviz.labeling._storage.journal import Journal
+from alviz.labeling._journal import Journal
 journal = Journal(sys.argv[1], {HEADER})
 """
 

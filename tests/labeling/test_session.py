@@ -5,7 +5,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from alviz import Corpus, LabelingSession, simulate_dual
 from alviz.dual import Query
-from alviz.labeling._session import engine_of
 
 CLASSES = ["dog", "cat"]
 
@@ -252,12 +251,11 @@ def test_a_long_history_is_thinned_and_matches_what_was_measured_live(topic_corp
     for step in range(1, 141):
         answer(session, 1, corpus.y)
         live[step] = session.progress()
-    engine = engine_of(session)
-    engine.configure(model="rls")
-    assert engine.timeline.trend() == []
-    engine.configure(model="probit")
-    shares = list(engine.timeline.catch_up())
-    trend = engine.timeline.trend()
+    session.configure(model="rls")
+    assert session.timeline.trend() == []
+    session.configure(model="probit")
+    shares = list(session.timeline.catch_up())
+    trend = session.timeline.trend()
     assert shares == sorted(shares)
     assert [point.n_answers for point in trend] == list(range(0, 141, 2))
     for name in ("cost", "accuracy", "coverage", "movement", "hit_rate", "n_labels"):

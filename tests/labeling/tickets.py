@@ -5,8 +5,9 @@ import itertools
 import pandas as pd
 
 from alviz import load_corpus, load_table
-from alviz.labeling._rows.engine import RowEngine
-from alviz.labeling._words.engine import WordEngine
+from alviz.labeling._batch_session import BatchSession
+from alviz.labeling._labeling_session import LabelingSession
+from alviz.labeling._session import open_session
 
 CLASSES = ["billing", "bug"]
 KINDS = ["words", "texts", "table"]
@@ -31,28 +32,30 @@ def loaded(kind, frame):
     return load_corpus(frame, text="text")
 
 
-def engine_type(kind):
-    return WordEngine if kind == "words" else RowEngine
+def session_type(kind):
+    return LabelingSession if kind == "words" else BatchSession
 
 
 def opened(kind, frame, journal=None, **given):
-    return engine_type(kind)(loaded(kind, frame), {"classes": CLASSES} | given, journal=journal)
+    return open_session(
+        session_type(kind), loaded(kind, frame), {"classes": CLASSES} | given, journal=journal
+    )
 
 
 def true_label(frame, row):
     return CLASSES[int(frame["amount"].iloc[row] < 100)]
 
 
-def answer_rows(engine, frame, count):
+def answer_rows(session, frame, count):
     """Answer so many questions about rows truthfully, and return the rows."""
     rows = []
     for _ in range(count):
-        query = engine.ask("document" if isinstance(engine, WordEngine) else None)
-        engine.tell(query, true_label(frame, query.row))
+        query = session.ask("document" if isinstance(session, LabelingSession) else None)
+        session.tell(query, true_label(frame, query.row))
         rows.append(query.row)
     return rows
 
 
-def labels_by(engine, frame, column="amount"):
+def labels_by(session, frame, column="amount"):
     """Return the answers about rows, by a column that tells the rows apart."""
-    return {frame[column].iloc[a.row]: a.label for a in engine.answers if a.row is not None}
+    return {frame[column].iloc[a.row]: a.label for a in session.answers if a.row is not None}

@@ -5,7 +5,7 @@ import pandas as pd
 
 from alviz._checks import Floats
 from alviz._labels import UNLABELED
-from alviz.labeling._rows.engine import RowEngine
+from alviz.labeling._batch_session import BatchSession
 from alviz.plots._projection import Projection
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.labeling_kit.model import line
@@ -14,23 +14,29 @@ _MAX_MARKED = 400  # labelled rows on the map
 
 
 def describe(
-    engine: RowEngine, projection: Projection, shown: int | None, budget: int | None
+    engine: BatchSession, projection: Projection, shown: int | None, budget: int | None
 ) -> Scene:
     """Return the tallies and both charts. shown is the row on the card."""
-    rows = [a.row for a in engine.answers if a.row is not None] if engine.is_practice else []
-    size = engine.n_done + len(engine.waiting)
+    rows = (
+        [a.row for a in engine.answers if a.row is not None] if engine.learner.is_practice else []
+    )
+    size = engine.learner.n_done + len(engine.learner.waiting)
     return {
-        "isFinished": engine.is_finished,
-        "nLabels": engine.n_labels,
-        "batch": {"number": engine.batch_number, "done": engine.n_done, "size": size},
-        "reference": {"title": "True label", "codes": engine.truth[rows]},
+        "isFinished": engine.learner.is_finished,
+        "nLabels": engine.learner.n_labels,
+        "batch": {
+            "number": engine.learner.batch_number,
+            "done": engine.learner.n_done,
+            "size": size,
+        },
+        "reference": {"title": "True label", "codes": engine.log.truth[rows]},
         "map": _map(engine, projection, shown),
         "curve": _curve(engine, budget),
-        "panels": ["question", "map", "curve" if engine.is_practice else "classes"],
+        "panels": ["question", "map", "curve" if engine.learner.is_practice else "classes"],
     }
 
 
-def progress_frame(engine: RowEngine) -> pd.DataFrame:
+def progress_frame(engine: BatchSession) -> pd.DataFrame:
     """Return the measures at the start, and after each finished batch."""
     rows = [
         {"n_labels": point.n_labels, "accuracy": point.accuracy, "movement": point.movement}
@@ -41,18 +47,18 @@ def progress_frame(engine: RowEngine) -> pd.DataFrame:
     return pd.DataFrame(rows).rename_axis("batch")
 
 
-def _map(engine: RowEngine, projection: Projection, shown: int | None) -> Scene:
+def _map(engine: BatchSession, projection: Projection, shown: int | None) -> Scene:
     def place(rows: list[int]) -> Floats:
-        return projection.place(engine.rows.X[np.array(rows, dtype=np.intp)])
+        return projection.place(engine.learner.rows.X[np.array(rows, dtype=np.intp)])
 
-    codes, sample, trend = engine.codes(), engine.sample, engine.timeline.trend()
+    codes, sample, trend = engine.learner.codes(), engine.learner.sample, engine.timeline.trend()
     taught = [a for a in engine.answers if a.label is not None and not a.held_out]
     asked = [a.row for a in taught if a.row is not None]
-    labeled = [*sample[engine.codes(0)[sample] != UNLABELED], *asked][-_MAX_MARKED:]
+    labeled = [*sample[engine.learner.codes(0)[sample] != UNLABELED], *asked][-_MAX_MARKED:]
     predicted = np.full(len(sample), UNLABELED)
     if trend:
         predicted = engine.timeline.predicted(trend[-1].n_answers)[: len(sample)]
-    is_all = len(sample) == engine.n_pool
+    is_all = len(sample) == engine.learner.n_pool
     drawn = "The pool" if is_all else "A sample of the pool"
     return {
         "title": drawn + ("" if predicted[0] == UNLABELED else ", by predicted class"),
@@ -61,12 +67,12 @@ def _map(engine: RowEngine, projection: Projection, shown: int | None) -> Scene:
         "predicted": predicted,
         "labeled": place(labeled),
         "codes": codes[labeled],
-        "waiting": place(engine.waiting),
+        "waiting": place(engine.learner.waiting),
         "shown": place([] if shown is None else [shown]),
     }
 
 
-def _curve(engine: RowEngine, budget: int | None) -> Scene:
+def _curve(engine: BatchSession, budget: int | None) -> Scene:
     trend = engine.timeline.trend()
     n_tested = trend[-1].n_test_labeled if trend else 0
     shares = [point.accuracy if n_tested else point.movement for point in trend]

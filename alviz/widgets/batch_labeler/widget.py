@@ -10,7 +10,7 @@ from alviz.datasets._load_data import load_data
 from alviz.datasets._named import catalogue
 from alviz.datasets._table import Table
 from alviz.dual._loop import Query
-from alviz.labeling._rows.engine import RowEngine
+from alviz.labeling._batch_session import BatchSession
 from alviz.plots._projection import Projection, project
 from alviz.strategies._base import title_of
 from alviz.strategies._resolve import NAMED, as_strategy
@@ -88,7 +88,7 @@ class BatchLabeler(LabelingWidget):
     _controls = ("strategy", "batch_size", "budget", "data")
     _main_controls = ("strategy",)
 
-    _engine_type = RowEngine
+    _engine_type = BatchSession
     _changeable = ("strategy", "batch_size", "budget", "random_state")
 
     strategy = _StrategySetting()
@@ -96,7 +96,7 @@ class BatchLabeler(LabelingWidget):
     budget = whole(None, low=1)
     random_state = whole(0)
 
-    _engine: RowEngine
+    _engine: BatchSession
     _projection: Projection
     _drawn: tuple[int, Scene] | None = None  # a row and its card, since display may be slow
 
@@ -127,7 +127,7 @@ class BatchLabeler(LabelingWidget):
     @result
     def indices(self) -> list[int]:
         """The positions of the rows that are still to be labelled in this batch."""
-        return list(self.wait()._engine.waiting)
+        return list(self.wait()._engine.learner.waiting)
 
     def _frame(self) -> pd.DataFrame:
         return model.progress_frame(self._engine)
@@ -154,7 +154,7 @@ class BatchLabeler(LabelingWidget):
         return {"learner": self._learner, "features": self._features if is_theirs else None}
 
     def _settings_in_force(self) -> dict[str, Any]:
-        stored, strategy = self._engine.settings, self._engine.strategy_name
+        stored, strategy = self._engine.log.settings, self._engine.learner.strategy_name
         values = {name: stored[name] for name in ("batch_size", "budget")}
         named = {"strategy": strategy} if strategy in NAMED else {}
         return values | named | {"random_state": stored["seed"]}
@@ -164,7 +164,7 @@ class BatchLabeler(LabelingWidget):
         data = self._engine.data
         has_own_features = self._engine_options()["features"] is not None
         names = data.feature_names if isinstance(data, Table) and not has_own_features else None
-        X = self._engine.rows.X[self._engine.sample]
+        X = self._engine.learner.rows.X[self._engine.learner.sample]
         self._projection, self._drawn = project(X, names), None
 
     def _compute(self) -> Job:
@@ -174,19 +174,19 @@ class BatchLabeler(LabelingWidget):
         elif changes:  # they are recorded only once the strategy has worked with them
             yield from self._choose_batch(**changes)
         self._mark_applied()
-        if engine.needs_batch:
+        if engine.learner.needs_batch:
             # However slow or faulty the strategy, the answers are acknowledged and within reach.
             if self._shown or engine.answers:
                 self._present()
             yield from self._choose_batch()
-        yield from self._catch_up(" ".join(engine.warnings))
+        yield from self._catch_up(" ".join(engine.learner.warnings))
 
     def _choose_batch(self, **changes: Any) -> Job:
-        for share in self._engine.choose(**changes):
+        for share in self._engine.learner.choose(**changes):
             yield share, "Choosing the next batch"
 
     def _next_query(self) -> Query | None:
-        return self._engine.current
+        return self._engine.learner.current
 
     def _describe_card(self, card: Card) -> Scene:
         engine, row = self._engine, card.query.row
@@ -198,8 +198,10 @@ class BatchLabeler(LabelingWidget):
             "kind": "test" if card.query.held_out else "row",
             "row": row,
             "name": row_name(engine.data, row),
-            "reason": engine.reason(row) if is_asked else "",
-            "likeliest": [(engine.classes.index(c), share) for c, share in engine.likeliest(row)],
+            "reason": engine.learner.reason(row) if is_asked else "",
+            "likeliest": [
+                (engine.classes.index(c), share) for c, share in engine.learner.likeliest(row)
+            ],
         }
 
     def _describe(self, card: Card | None) -> Scene:

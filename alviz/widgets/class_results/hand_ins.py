@@ -20,8 +20,8 @@ from alviz.dual._catalogue import restore_model
 from alviz.dual._loop import Loop
 from alviz.dual._policy import WORD, WORD_SCHEMES, Policy
 from alviz.dual._split import Split
-from alviz.labeling._storage.fingerprint import fingerprint
-from alviz.labeling._words.reading import read_word_journal, replay_word_journal
+from alviz.labeling._fingerprint import fingerprint
+from alviz.labeling._word_journal import read_word_journal, replay_word_journal
 from alviz.widgets.class_results.model import ClassAnswers
 
 FORMAT, VERSION = "alviz-answers", 1
@@ -59,7 +59,7 @@ class HandIn:
     def starting_loop(self, corpus: Corpus) -> Loop:
         """Return the loop as this student met it, before any answer."""
         if self.is_journal:
-            loop = replay_word_journal(self.path, corpus).loop
+            loop = replay_word_journal(self.path, corpus).learner.loop
             return Loop(loop.split, loop.model, Policy(), loop.start)
         settings, classes = self.settings, self.settings["classes"]
         test_rows = check_positions(settings["test_rows"], "test_rows", len(corpus))

@@ -1,12 +1,11 @@
 """The journals within one labelling widget's reach. None is ever discarded."""
 
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from alviz.labeling._classes import ClassInUseError
-from alviz.labeling._shelf import Listed, Shelf
+from alviz.labeling._journal_folder import FoundJournal, JournalFolder
 from alviz.widgets.kit.scene import Scene
 
 NO_JOURNAL: Scene = {"path": None, "notices": [], "stopped": False, "earlier": []}
@@ -26,9 +25,8 @@ class Journals:
 
     def __init__(self, call: Mapping[str, Any]) -> None:
         self._call = call
-        self._folders: dict[bool, Shelf] = {}  # by whether their journals are kept
-        self._temporary: tempfile.TemporaryDirectory[str] | None = None
-        self._earlier: list[Listed] = []
+        self._folders: dict[bool, JournalFolder] = {}  # by whether their journals are kept
+        self._earlier: list[FoundJournal] = []
         self._left: dict[Path, str] = {}  # journals of other data that this widget has worked on
 
     def open(
@@ -47,7 +45,7 @@ class Journals:
                 f"Your earlier answers use the classes {error.classes}, so this is a new session. "
                 "To go on with them, see Settings, Earlier sessions; you can then rename a class."
             )
-        self._earlier = folder.sessions(engine)
+        self._earlier = folder.others(engine)
         self._left.pop(engine.journal.path, None)
         return engine
 
@@ -81,8 +79,8 @@ class Journals:
 
     def close(self) -> None:
         """Delete the temporary journals."""
-        if self._temporary is not None:
-            self._temporary.cleanup()
+        for folder in self._folders.values():
+            folder.close()
 
     def _others(self) -> dict[Path, Scene]:
         """Describe the journals that can be downloaded; those of this data can be reopened too."""
@@ -98,12 +96,9 @@ class Journals:
             found.setdefault(path, {"title": title, "time": None, "canOpen": False})
         return found
 
-    def _folder(self, is_kept: bool) -> Shelf:
+    def _folder(self, is_kept: bool) -> JournalFolder:
         if is_kept not in self._folders:
-            if not is_kept:
-                self._temporary = tempfile.TemporaryDirectory()
-            place = self._temporary.name if self._temporary and not is_kept else None
-            self._folders[is_kept] = Shelf(self._call, folder=place)
+            self._folders[is_kept] = JournalFolder(self._call, temporary=not is_kept)
         return self._folders[is_kept]
 
 

@@ -61,7 +61,7 @@ def describe_session(engine: Any) -> Scene:
     codes = class_numbers(engine, (answer.label for answer in answers))
     teaches = np.array([not answer.held_out for answer in answers], dtype=bool)
     given = codes[teaches & (codes != UNLABELED)]
-    used = engine.used_classes
+    used = engine.log.used_classes
     return {
         "name": data.name,
         "size": len(data),
@@ -71,8 +71,8 @@ def describe_session(engine: Any) -> Scene:
         "isUsed": [label in used for label in engine.classes],
         "answers": [answer.text[:_LISTED_LETTERS] for answer in answers],
         "codes": codes,
-        "canUndo": engine.can_undo,
-        "canRedo": engine.can_redo,
+        "canUndo": engine.log.can_undo,
+        "canRedo": engine.log.can_redo,
         "byClass": {
             "answers": np.bincount(given, minlength=len(engine.classes)),
             "predicted": np.array([progress.predicted_share[c] for c in engine.classes], float),

@@ -101,14 +101,14 @@ class LabelingWidget(DataWidget):
     def labels(self) -> pd.DataFrame:
         """The answers, oldest first, under your own index. "Don't know" is a missing label."""
         with self._lock:
-            labels: pd.DataFrame = self._engine.labels()
+            labels: pd.DataFrame = self._engine.learner.labels()
         return labels
 
     @result
     def predictions(self) -> pd.DataFrame:
         """Every row, on your index, with its ``label``, ``source`` and ``predicted`` class."""
         with self._lock:
-            predictions: pd.DataFrame = self._engine.predictions()
+            predictions: pd.DataFrame = self._engine.learner.predictions()
         return predictions
 
     def to_pipeline(self) -> "Pipeline":
@@ -242,11 +242,11 @@ class LabelingWidget(DataWidget):
             self._act(lambda: self._engine.change(index, self._label(code)))
 
     def _on_undo(self) -> None:
-        if self._engine.can_undo:
+        if self._engine.log.can_undo:
             self._act(self._engine.undo)
 
     def _on_redo(self) -> None:
-        if self._engine.can_redo:
+        if self._engine.log.can_redo:
             self._act(self._engine.redo)
 
     def _on_revisit(self, *, index: int | None) -> None:
@@ -256,10 +256,10 @@ class LabelingWidget(DataWidget):
 
     def _on_find(self, *, text: str) -> list[tuple[int, str]]:
         engine = self._engine
-        return [(int(row), brief(engine.data, row, text)) for row in engine.search(text)]
+        return [(int(row), brief(engine.data, row, text)) for row in engine.log.search(text)]
 
     def _on_choose_row(self, *, row: int) -> None:
-        self._choose(self._engine.query_for(row))
+        self._choose(self._engine.learner.query_for(row))
 
     def _choose(self, query: Query) -> None:
         """Put an item of the user's own choice on the card."""
@@ -327,7 +327,7 @@ class LabelingWidget(DataWidget):
         if what == "journal":
             path = self._engine.journal.path
             return Download(path.name, path.read_bytes())
-        table = self._engine.downloads()[what]()
+        table = self._engine.learner.downloads()[what]()
         return Download(f"{what}.csv", to_csv(table).encode("utf-8-sig", "replace"))
 
     def _on_download_earlier(self, *, name: str) -> Download:

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from alviz.datasets._corpus import Corpus, own_vectorizer
 from alviz.dual._split import Split
-from alviz.labeling._storage.fingerprint import fingerprint
+from alviz.labeling._fingerprint import fingerprint
 
 Arrays: TypeAlias = dict[str, NDArray[Any]]
 # The share of a split that is done, now and then with all its arrays so far. So is the last one.

@@ -17,8 +17,8 @@ from alviz.dual._loop import Loop
 from alviz.dual._policy import WORD
 from alviz.dual._simulate import Oracle, known_words
 from alviz.dual._split import Split
-from alviz.labeling._storage.fingerprint import fingerprint
-from alviz.labeling._words.engine import WordEngine
+from alviz.labeling._fingerprint import fingerprint
+from alviz.labeling._labeling_session import LabelingSession
 from alviz.papers.sindhwani2009 import inverse_root
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.labeling_kit.model import class_numbers
@@ -30,12 +30,12 @@ _RANKED_BY_VARIANCE = 200  # each costs a product with the kernel
 _MAX_DEGREE = 200
 
 
-def describe_game(engine: WordEngine) -> Scene:
+def describe_game(engine: LabelingSession) -> Scene:
     """Return what a saved page needs to go on asking about words, and to hand its answers in."""
-    loop = _game_loop(engine.loop)
+    loop = _game_loop(engine.learner.loop)
     split, classes = loop.split, list(engine.classes)
     start = starting_words(loop)
-    return _graph_and_orders(loop, has_oracle=has_truth(engine.split)) | {
+    return _graph_and_orders(loop, has_oracle=has_truth(engine.learner.split)) | {
         "start": start,
         "contexts": [contexts(split, word) for word in split.vocabulary],
         "answers": [
@@ -48,8 +48,8 @@ def describe_game(engine: WordEngine) -> Scene:
             for answer, policy in steps_of(engine)
             if answer.kind == WORD and answer.text in split.columns
         ],
-        "isSameModel": split is engine.split
-        and loop.model.get_params() == engine.loop.model.get_params(),
+        "isSameModel": split is engine.learner.split
+        and loop.model.get_params() == engine.learner.loop.model.get_params(),
         "setup": {
             "corpus": engine.data.name,
             "fingerprint": fingerprint(engine.data.texts),

@@ -16,8 +16,7 @@ from alviz.dual._policy import WORD, Policy
 from alviz.dual._simulate import Oracle, replies
 from alviz.dual._split import Split
 from alviz.dual._training import best_class, margin
-from alviz.labeling._words.engine import WordEngine
-from alviz.labeling._words.session import session_of
+from alviz.labeling._labeling_session import LabelingSession
 from alviz.plots._dual import strongest_words
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.labeling_kit.model import cut, line, row_name
@@ -88,15 +87,17 @@ class Step(NamedTuple):
     policy: Policy
 
 
-def steps_of(engine: WordEngine) -> list[Step]:
+def steps_of(engine: LabelingSession) -> list[Step]:
     """Return the session's steps, all at today's costs."""
     policies: dict[tuple[object, ...], Policy] = {}
     steps = []
-    for answer, settings in zip(engine.answers, engine.settings_when_answered(), strict=True):
-        if engine.node(answer) is not None:
+    for answer, settings in zip(
+        engine.answers, (e.settings for e in engine.log.entries), strict=True
+    ):
+        if engine.learner.node(answer) is not None:
             asking = {n: settings[n] for n in ("interleave", "word_scheme", "document_scheme")}
             if (key := tuple(asking.values())) not in policies:
-                policies[key] = replace(engine.loop.policy, **asking)
+                policies[key] = replace(engine.learner.loop.policy, **asking)
             steps.append(Step(answer, policies[key]))
     return steps
 
@@ -124,20 +125,24 @@ def contexts(split: Split, word: str, count: int = 3, width: int = 60) -> list[t
     return found
 
 
-def describe_card(engine: WordEngine, query: Query) -> Scene:
+def describe_card(engine: LabelingSession, query: Query) -> Scene:
     """Describe a word in its contexts, or a document."""
     if query.row is None:
-        return {"kind": WORD, "text": query.text, "contexts": contexts(engine.split, query.text)}
+        return {
+            "kind": WORD,
+            "text": query.text,
+            "contexts": contexts(engine.learner.split, query.text),
+        }
     kind = "test" if query.held_out else "document"
     return {"kind": kind, "text": cut(query.text), "name": row_name(engine.data, query.row)}
 
 
-def describe(engine: WordEngine, rivals: Mapping[str, Rival], round_length: int) -> Scene:
+def describe(engine: LabelingSession, rivals: Mapping[str, Rival], round_length: int) -> Scene:
     """Describe the model that the answers give, beside the simulated oracle's."""
-    loop, steps, oracle = engine.loop, steps_of(engine), rivals.get("oracle")
+    loop, steps, oracle = engine.learner.loop, steps_of(engine), rivals.get("oracle")
     nodes, codes = loop.settled()
     compared = engine.answers[: len(engine.answers) // round_length * round_length]
-    asked = map(engine.node, compared)
+    asked = map(engine.learner.node, compared)
     its = [UNLABELED if n is None else oracle.replies[n] for n in asked] if oracle else []
     labeled = {loop.split.text(n) for n in nodes[codes != UNLABELED] if loop.kind(n) == WORD}
     return {
@@ -149,7 +154,7 @@ def describe(engine: WordEngine, rivals: Mapping[str, Rival], round_length: int)
         "hitRates": hit_rates(steps, oracle),
         "strongest": [
             [(word, strength, word in labeled) for word, strength in words]
-            for words in strongest_words(session_of(engine), 12).values()
+            for words in strongest_words(engine, 12).values()
         ],
     }
 
@@ -193,9 +198,9 @@ def starting_words(loop: Loop) -> list[tuple[str, int]]:
     return [(loop.split.text(n), code) for n, code in loop.start.items() if loop.kind(n) == WORD]
 
 
-def _curve(engine: WordEngine, steps: list[Step], rivals: Mapping[str, Rival]) -> Scene:
-    trend, now, prices = engine.timeline.trend(), engine.progress(), engine.loop.policy
-    cost, is_practice = [point.cost for point in trend], has_truth(engine.split)
+def _curve(engine: LabelingSession, steps: list[Step], rivals: Mapping[str, Rival]) -> Scene:
+    trend, now, prices = engine.timeline.trend(), engine.progress(), engine.learner.loop.policy
+    cost, is_practice = [point.cost for point in trend], has_truth(engine.learner.split)
     lines = [line(n, RIVALS[n], run.costs(prices), run.accuracy) for n, run in rivals.items()]
     title = "How far the labels reach"
     if not is_practice:

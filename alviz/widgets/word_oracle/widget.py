@@ -14,8 +14,7 @@ from alviz.datasets._load_corpus import load_corpus
 from alviz.datasets._named import catalogue
 from alviz.dual._loop import Query
 from alviz.dual._policy import Policy
-from alviz.labeling._words.engine import WordEngine
-from alviz.labeling._words.session import LabelingSession, session_of
+from alviz.labeling._labeling_session import LabelingSession
 from alviz.widgets.kit.corpus import DOCUMENT_SCHEMES, MODELS, WORD_SCHEMES
 from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
@@ -96,7 +95,7 @@ class WordOracle(LabelingWidget):
     _main_controls = ("word_scheme", "volunteer")
     _controls = (*_main_controls, "model", "interleave", "document_scheme", "testing", "data")
 
-    _engine_type = WordEngine
+    _engine_type = LabelingSession
     _fixed_at_opening = ("n_starting_words", "max_words", "random_state")
     _changeable = ("model", "interleave", "word_scheme", "document_scheme", "word_cost")
 
@@ -114,14 +113,14 @@ class WordOracle(LabelingWidget):
 
     _vocabulary = traitlets.List[str]().tag(sync=True)
 
-    _engine: WordEngine
+    _engine: LabelingSession
     _rivals: dict[str, Rival]
     _effect: Scene | None = None  # what the latest answer, change, undo or redo did
 
     @property
     def session(self) -> LabelingSession:
         """The session behind the widget, for ``words()``, ``progress()`` and ``history()``."""
-        return session_of(self._engine)
+        return self._engine
 
     @result
     def hit_rates(self) -> pd.DataFrame:
@@ -136,11 +135,11 @@ class WordOracle(LabelingWidget):
         return pd.DataFrame(rows, columns=["scheme", "asked", "you", "oracle"]).set_index("scheme")
 
     def _frame(self) -> pd.DataFrame:
-        frame = self._engine.history().to_frame()
+        frame = self._engine.learner.history().to_frame()
         steps = steps_of(self._engine)
         frame["word_scheme"] = [None, *(step.policy.word_scheme for step in steps)]
         for name, rival in self._rivals.items():
-            frame[f"{name}_cost"] = pd.Series(rival.costs(self._engine.loop.policy))
+            frame[f"{name}_cost"] = pd.Series(rival.costs(self._engine.learner.loop.policy))
             frame[f"{name}_accuracy"] = pd.Series(rival.accuracy)
         return frame
 
@@ -162,15 +161,15 @@ class WordOracle(LabelingWidget):
         return {"defaults": self._defaults()}
 
     def _default(self, name: str) -> Any:
-        return (WordEngine.DEFAULTS | self._defaults())[name]
+        return (LabelingSession.LEARNER.DEFAULTS | self._defaults())[name]
 
     def _settings_in_force(self) -> dict[str, Any]:
-        stored = self._engine.settings
+        stored = self._engine.log.settings
         names = ("document_scheme", "word_cost", "max_words")
         values = {name: stored[name] for name in names} | {"random_state": stored["seed"]}
         if stored["word_scheme"] in WORD_SCHEMES:
             values["word_scheme"] = stored["word_scheme"]
-        either = {"model": self._engine.model_name, "interleave": stored["interleave"]}
+        either = {"model": self._engine.learner.model_name, "interleave": stored["interleave"]}
         for name, value in either.items():  # None stays, while it means the same
             if getattr(self, name) is not None or value != self._default(name):
                 values[name] = value
@@ -188,14 +187,14 @@ class WordOracle(LabelingWidget):
             )
             self._effect = None
         self._mark_applied()
-        self._vocabulary = list(engine.vocabulary)
+        self._vocabulary = list(engine.learner.vocabulary)
         self._renew_rivals()
         yield from self._catch_up()
         yield from self._run_rivals()
 
     def _renew_rivals(self) -> None:
         """Start the simulated runs again if the model, or what it learns from, is another."""
-        loop, old = self._engine.loop, self._rivals.get("oracle")
+        loop, old = self._engine.learner.loop, self._rivals.get("oracle")
         if old is None or old.loop.split is not loop.split or old.loop.model is not loop.model:
             self._rivals = {name: Rival(loop) for name in RIVALS if has_truth(loop.split)}
 
@@ -205,7 +204,7 @@ class WordOracle(LabelingWidget):
             return
         past = [step.policy for step in steps_of(self._engine)]
         wanted = _RIVAL_QUERIES * ((len(past) + 5) // _RIVAL_QUERIES + 1)
-        policies = past + [self._engine.loop.policy] * (wanted - len(past))
+        policies = past + [self._engine.learner.loop.policy] * (wanted - len(past))
         at_random = {policy: replace(policy, word_scheme="random") for policy in set(policies)}
         schedules = {"oracle": policies, "random": [at_random[policy] for policy in policies]}
         has_run = False
@@ -221,7 +220,7 @@ class WordOracle(LabelingWidget):
 
     def _describe(self, card: Card | None) -> Scene:
         described = describe(self._engine, self._rivals, self.round_length)
-        explained = explanation(self._engine.loop, self.sentence)
+        explained = explanation(self._engine.learner.loop, self.sentence)
         first = "curve" if self._rivals or self.testing else "classes"
         second = "schemes" if len(described["hitRates"]) > 1 else "words"
         return described | {
@@ -235,10 +234,10 @@ class WordOracle(LabelingWidget):
         return super()._saved_scene(with_texts) | {"game": describe_game(self._engine)}
 
     def _snapshot(self) -> Snapshot:
-        engine, loop = self._engine, self._engine.loop
+        engine, loop = self._engine, self._engine.learner.loop
         predicted = engine.timeline.predicted(len(loop.answers))
         accuracy = engine.progress().accuracy
-        return Snapshot(engine.vocabulary, loop.scores().words, predicted, accuracy)
+        return Snapshot(engine.learner.vocabulary, loop.scores().words, predicted, accuracy)
 
     def _act(self, change: Callable[[], object]) -> None:
         """Compare the model before and after, so that the right answer gets the credit."""
@@ -248,7 +247,7 @@ class WordOracle(LabelingWidget):
             is_undo = change == engine.undo
             if not is_undo:
                 change()
-            if (action := engine.last_action) is None:
+            if (action := engine.log.last_action) is None:
                 return
             index, former = action
             answer = engine.answers[index]
@@ -271,7 +270,7 @@ class WordOracle(LabelingWidget):
         super()._act(measured_change)
 
     def _on_choose_word(self, *, word: str) -> bool:
-        self._choose(self._engine.query_for(word))
+        self._choose(self._engine.learner.query_for(word))
         return True
 
 

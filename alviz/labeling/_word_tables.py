@@ -19,7 +19,7 @@ from alviz.dual._training import best_class, margin
 from alviz.labeling._classes import probability_columns
 
 
-def labels(corpus: Corpus, answers: Sequence[Answer]) -> pd.DataFrame:
+def label_table(corpus: Corpus, answers: Sequence[Answer]) -> pd.DataFrame:
     """Return a row for every answer."""
     names = [None if answer.row is None else corpus.index[answer.row] for answer in answers]
     columns = {
@@ -33,9 +33,9 @@ def labels(corpus: Corpus, answers: Sequence[Answer]) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def labels_with_own_cells(corpus: Corpus, answers: Sequence[Answer]) -> pd.DataFrame:
-    """Return `labels`, with each document's line in the user's file and her cells after them."""
-    ours, sheet = labels(corpus, answers), sheet_of(corpus)
+def label_table_with_own_cells(corpus: Corpus, answers: Sequence[Answer]) -> pd.DataFrame:
+    """Return `label_table`, followed by each document's line and cells in the user's file."""
+    ours, sheet = label_table(corpus, answers), sheet_of(corpus)
     places = [place for place, answer in enumerate(answers) if answer.row is not None]
     rows = np.array([answers[place].row for place in places], dtype=np.intp)
     repeated = ["label"] + ["text"] * (sheet.content_titles == ("text",))
@@ -70,7 +70,7 @@ def prediction_columns(loop: Loop, answers: Sequence[Answer], use_labels: bool) 
     return columns
 
 
-def words(loop: Loop, answers: Sequence[Answer]) -> pd.DataFrame:
+def word_table(loop: Loop, answers: Sequence[Answer]) -> pd.DataFrame:
     """Return a row for every word, the strongest first."""
     split, scores = loop.split, loop.scores().words
     told = {

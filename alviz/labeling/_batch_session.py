@@ -1,20 +1,18 @@
 """A person labels the batches that a strategy proposes."""
 
 import os
-import warnings
 from typing import Any
 
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
 from alviz._checks import Seed
 from alviz.datasets._load_data import load_data
 from alviz.dual._loop import Query
-from alviz.labeling._rows.engine import RowEngine
+from alviz.labeling._batch_learner import BatchLearner
 from alviz.labeling._session import Session
 
 
-class BatchSession(Session[RowEngine]):
+class BatchSession(Session[BatchLearner]):
     """Label the rows or texts that a strategy proposes, a batch at a time, and get a classifier.
 
     An option left at None takes its value from the journal, if one is resumed. The learner, the
@@ -47,6 +45,8 @@ class BatchSession(Session[RowEngine]):
     random_state : int or numpy.random.Generator, default 0
     """
 
+    LEARNER = BatchLearner
+
     def __init__(
         self,
         data: Any,
@@ -64,13 +64,8 @@ class BatchSession(Session[RowEngine]):
         given = {"classes": classes, "strategy": strategy, "batch_size": batch_size}
         given |= {"test_size": test_size, "random_state": random_state}
         given |= {} if budget is None else {"budget": budget}
-        loaded = load_data(data)[0]
-        self._begin(RowEngine(loaded, given, journal=journal, learner=learner, features=features))
-
-    @property
-    def classes(self) -> tuple[Any, ...]:
-        """The classes, in the order in which they were given."""
-        return self._engine.classes
+        self._open(load_data(data)[0], given, journal=journal, learner=learner, features=features)
+        self._warn(self.cautions)
 
     def ask(self, kind: str | None = None) -> Query | None:
         """Return the next row to label, the same until something changes; None if none is left.
@@ -81,33 +76,32 @@ class BatchSession(Session[RowEngine]):
             "test" gives a held-out row that has no label yet. Its answer measures the model, and
             is never learnt from.
         """
-        return self._ask(kind)
+        self.learner.warnings = []
+        query = self._ask(kind)
+        self._warn(self.learner.warnings)
+        return query
 
     def ask_batch(self) -> tuple[Query, ...]:
         """Return the rows of the present batch that have no answer yet, to `tell` in any order."""
-        self._ask(None)
-        return tuple(map(self._engine.query, self._engine.waiting))
+        self.ask()
+        return tuple(map(self.log.query, self.learner.waiting))
 
     def explain(self, query: Query) -> str:
         """Say why a row was chosen and, once there is a model, its two likeliest classes."""
         if not isinstance(query, Query) or query.row is None:
             raise ValueError(f"query must be what ask() returned, not {query!r}.")
-        engine = self._engine
-        guesses = [f"{label} ({share:.0%})" for label, share in engine.likeliest(query.row)]
+        learner = self.learner
+        guesses = [f"{label} ({share:.0%})" for label, share in learner.likeliest(query.row)]
         guess = f" The likeliest classes are {' and '.join(guesses)}." if guesses else ""
-        return (engine.reason(query.row) + guess).strip()
+        return (learner.reason(query.row) + guess).strip()
 
     def volunteer(self, row: int, label: Any) -> None:
         """Label the row at a position unasked; if it has an answer, change that."""
-        self._engine.volunteer(row, label)
-
-    def configure(self, **settings: Any) -> None:
-        """Change the classes, strategy, batch_size, budget or random_state. The answers stay."""
-        self._engine.configure(**settings)
+        self._volunteer(row, label)
 
     def labels(self) -> pd.DataFrame:
         """Return the answered rows, oldest first, on your index. A skipped row has no ``label``."""
-        return self._engine.labels()
+        return self.learner.labels()
 
     def predictions(self) -> pd.DataFrame:
         """Return every row, on your index, with what the model makes of it.
@@ -116,18 +110,4 @@ class BatchSession(Session[RowEngine]):
         ``predicted``, that class's ``probability``, and a ``probability_<class>`` for each class.
         The probabilities are NaN if the learner gives none.
         """
-        return self._engine.predictions()
-
-    def to_pipeline(self) -> Pipeline:
-        """Return a scikit-learn pipeline, fitted on every label so far.
-
-        It takes raw rows or texts or, if you passed ``features``, rows of such features.
-        """
-        return self._engine.to_pipeline()
-
-    def _ask(self, kind: str | None) -> Query | None:
-        self._engine.warnings = []
-        query = self._engine.ask(kind)
-        for sentence in self._engine.warnings:
-            warnings.warn(sentence, stacklevel=3)
-        return query
+        return self.learner.predictions()

@@ -12,7 +12,7 @@ from typing import Self
 from alviz.datasets._contents import row_contents, sheet_of
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
-from alviz.labeling._storage.journal import Record
+from alviz.labeling._journal import Record
 
 _MIN_SHARED = 0.2  # of the smaller set's different rows, for two sets to be the same data
 _MIN_LIKENESS = 0.5  # of rows with the same identifier, for the identifiers to be believed

@@ -9,11 +9,11 @@ import filelock
 import pytest
 
 from alviz import Corpus
-from alviz.labeling._rows.engine import RowEngine
-from alviz.labeling._shelf import Shelf
-from alviz.labeling._storage import owner
-from alviz.labeling._storage.journal import JournalError, OtherDataError
-from alviz.labeling._words.engine import WordEngine
+from alviz.labeling import _owner as owner
+from alviz.labeling._batch_session import BatchSession
+from alviz.labeling._journal import JournalError, OtherDataError
+from alviz.labeling._journal_folder import JournalFolder
+from alviz.labeling._labeling_session import LabelingSession
 from tests.labeling.test_formats import FOLDER, TICKETS
 from tests.labeling.tickets import CLASSES, loaded, sheet
 
@@ -24,7 +24,7 @@ class Kernel:
     """Opens journals as a widget in a notebook's cell does."""
 
     def __init__(self, monkeypatch):
-        self.monkeypatch, self.engines, self.n_runs = monkeypatch, [], 0
+        self.monkeypatch, self.sessions, self.n_runs = monkeypatch, [], 0
 
     def run(self, notebook="lesson.ipynb", cell="a"):
         self.n_runs += 1
@@ -36,18 +36,18 @@ class Kernel:
         return self
 
     def widget(self, data=DATA, journal=True, labels=(), **call):
-        self.shelf, self.given = Shelf(call), {"classes": CLASSES} | call
+        self.folder, self.given = JournalFolder(call), {"classes": CLASSES} | call
         return self.open(data, journal, labels)
 
     def open(self, data=DATA, journal=True, labels=(), **options):
-        self.engines.append(self.shelf.open(RowEngine, data, journal, self.given, **options))
+        self.sessions.append(self.folder.open(BatchSession, data, journal, self.given, **options))
         for row in labels:
-            self.engines[-1].volunteer(row, "bug")
-        return self.engines[-1]
+            self.sessions[-1].volunteer(row, "bug")
+        return self.sessions[-1]
 
     def restart(self):
-        for engine in self.engines:
-            engine.close()
+        for session in self.sessions:
+            session.close()
         return self
 
 
@@ -59,8 +59,8 @@ def kernel(monkeypatch, tmp_path):
     kernel.restart()
 
 
-def rows(engine):
-    return [answer.row for answer in engine.answers]
+def rows(session):
+    return [answer.row for answer in session.answers]
 
 
 def test_each_notebook_gets_its_own_answers_back(kernel):
@@ -103,10 +103,10 @@ def test_the_journal_last_turned_to_is_resumed_unless_it_is_empty(kernel, journa
     kernel.open(journal=journal, afresh=True)
     assert rows(kernel.restart().run().widget(journal=journal)) == [1]
     kernel.open(journal=journal, afresh=True, labels=[2, 3])
-    engine = kernel.restart().run().widget(journal=journal)
-    assert rows(engine) == [2, 3]
+    session = kernel.restart().run().widget(journal=journal)
+    assert rows(session) == [2, 3]
     assert [
-        (s.path, s.n_answers, s.notebook, s.is_busy) for s in kernel.shelf.sessions(engine)
+        (s.path, s.n_answers, s.notebook, s.is_busy) for s in kernel.folder.others(session)
     ] == [(first, 1, "lesson.ipynb", False)]
     assert rows(kernel.open(journal=journal, reopen=first)) == [1]
     assert rows(kernel.restart().run().widget(journal=journal)) == [1]
@@ -116,11 +116,11 @@ def test_sessions_are_found_after_an_edit_and_after_other_data(kernel):
     kernel.widget(labels=[1])
     kernel.open(afresh=True, labels=[2])
     other = loaded("table", sheet().assign(age=range(40)))
-    assert kernel.shelf.sessions(kernel.open(other, labels=[3])) == []
-    engine = kernel.open(loaded("table", sheet()[1:]))
-    assert rows(engine) == [1]
-    (earlier,) = kernel.shelf.sessions(engine)
-    assert rows(kernel.open(engine.data, reopen=earlier.path)) == [0]
+    assert kernel.folder.others(kernel.open(other, labels=[3])) == []
+    session = kernel.open(loaded("table", sheet()[1:]))
+    assert rows(session) == [1]
+    (earlier,) = kernel.folder.others(session)
+    assert rows(kernel.open(session.data, reopen=earlier.path)) == [0]
 
 
 def test_a_failed_upload_or_start_displaces_nothing(kernel, monkeypatch):
@@ -128,7 +128,7 @@ def test_a_failed_upload_or_start_displaces_nothing(kernel, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     upload = Path(shutil.copy(kernel.widget(labels=[1]).journal.path, "upload.jsonl"))
-    engine = kernel.open(afresh=True, labels=[2])
+    session = kernel.open(afresh=True, labels=[2])
     files = sorted(Path("alviz-labels").glob("*.jsonl*[!k]"))
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fill_disk)
@@ -138,7 +138,7 @@ def test_a_failed_upload_or_start_displaces_nothing(kernel, monkeypatch):
     with pytest.raises(OtherDataError, match=r"journal upload\.jsonl was made for other"):
         kernel.open(loaded("texts", sheet()), upload=upload)
     assert sorted(Path("alviz-labels").glob("*.jsonl*[!k]")) == files
-    engine.volunteer(3, "bug")
+    session.volunteer(3, "bug")
     assert rows(kernel.restart().run().widget()) == [2, 3]
     assert rows(kernel.open(upload=upload)) == rows(kernel.restart().run().widget()) == [1]
 
@@ -147,19 +147,19 @@ def test_a_journal_that_another_kernel_holds_is_left_to_it(kernel):
     path = kernel.widget(labels=[1]).journal.path
     kernel.restart().run()
     with filelock.FileLock(path.with_name(f".{path.name}.lock")):
-        engine = kernel.widget()
-        assert "another kernel" in engine.notices[0]
-        assert [each.is_busy for each in kernel.shelf.sessions(engine)] == [True]
+        session = kernel.widget()
+        assert "another kernel" in session.notices[0]
+        assert [each.is_busy for each in kernel.folder.others(session)] == [True]
     assert rows(kernel.restart().run().widget()) == [1]
 
 
 def test_visitors_of_a_served_page_see_only_their_own(kernel, monkeypatch):
     monkeypatch.setenv("VOILA_BASE_URL", "/")
     first = kernel.widget(labels=[1])
-    assert len(kernel.shelf.sessions(kernel.open(afresh=True))) == 1
+    assert len(kernel.folder.others(kernel.open(afresh=True))) == 1
     monkeypatch.setattr(owner, "_VISITOR", "visitor 2e2e2e2e")
-    engine = kernel.restart().widget()
-    assert (rows(engine), engine.notices, kernel.shelf.sessions(engine)) == ([], [], [])
+    session = kernel.restart().widget()
+    assert (rows(session), session.notices, kernel.folder.others(session)) == ([], [], [])
     with pytest.raises(JournalError, match="not a journal of this data"):
         kernel.open(reopen=first.journal.path)
     monkeypatch.delenv("VOILA_BASE_URL")
@@ -174,8 +174,10 @@ def test_format_1_is_named_while_it_cannot_be_matched_and_resumed_once_it_can(ke
 
     def widget(texts):
         kernel.restart().run()
-        kernel.engines.append(Shelf({}).open(WordEngine, Corpus(texts), True, {"classes": CLASSES}))
-        return kernel.engines[-1]
+        kernel.sessions.append(
+            JournalFolder({}).open(LabelingSession, Corpus(texts), True, {"classes": CLASSES})
+        )
+        return kernel.sessions[-1]
 
     notices = " ".join(widget(TICKETS[::-1]).notices)
     assert "corpus-words-547b0d70.jsonl holds 6 answers" in notices

@@ -1,13 +1,13 @@
-"""The answers in force, as a journal's records make them up."""
+"""What a journal's records add up to."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from alviz.labeling._classes import find_class
-from alviz.labeling._storage.journal import JournalError, Record
-from alviz.labeling._storage.roster import Roster, Trail
-from alviz.labeling._storage.versions import rosters, upgraded
+from alviz.labeling._journal import JournalError, Record
+from alviz.labeling._migrations import rosters, upgraded
+from alviz.labeling._row_identity import Roster, Trail
 
 BATCH_SETTINGS = ("strategy", "batch_size", "seed")  # changing one calls for a new batch
 
@@ -22,12 +22,12 @@ class Entry:
     label: Any
     volunteered: bool
     held_out: bool  # as the journal names the row, for a reader that lacks the data
-    batch: int  # the latest batch when it was given, as a position in `AnswerLog.batches`
+    batch: int  # the latest batch when it was given, as a position in `Replay.batches`
     settings: Record = field(compare=False)  # those in force when it was given
 
 
-class Batch(NamedTuple):
-    """Rows to ask about, and why they were chosen."""
+class ChosenRows(NamedTuple):
+    """A batch of rows to ask about, and why they were chosen."""
 
     rows: tuple[int, ...]
     reason: str
@@ -38,10 +38,10 @@ class Action(NamedTuple):
 
     before: Entry | None
     after: Entry
-    batches: tuple[Batch, ...] = ()
+    batches: tuple[ChosenRows, ...] = ()
 
 
-class AnswerLog:
+class Replay:
     """What is in force. Live and on resuming alike, only `apply` changes it.
 
     Parameters
@@ -64,7 +64,7 @@ class AnswerLog:
         self.entries: dict[int, Entry] = {}
         self.done: list[Action] = []
         self.undone: list[Action] = []
-        self.batches: tuple[Batch, ...] = ()
+        self.batches: tuple[ChosenRows, ...] = ()
         self.is_batch_outdated = False
         self.words: set[str] = set()  # every word that was ever volunteered or labelled
         self.n_given = 0
@@ -151,11 +151,14 @@ class AnswerLog:
     def _offer(self, record: Record) -> None:
         """Put a new batch in the place of what was left of the last one."""
         answered = {entry.row for entry in self.entries.values()}
-        earlier, last = list(self.batches[:-1]), self.batches[-1] if self.batches else Batch((), "")
+        earlier, last = (
+            list(self.batches[:-1]),
+            self.batches[-1] if self.batches else ChosenRows((), ""),
+        )
         if kept := tuple(row for row in last.rows if row in answered):
             earlier.append(last._replace(rows=kept))
         rows = tuple(row for row in map(self._find, record["rows"]) if row is not None)
-        self.batches = (*earlier, Batch(rows, record.get("reason", "")))
+        self.batches = (*earlier, ChosenRows(rows, record.get("reason", "")))
         self.is_batch_outdated = False
 
     def _configure(self, record: Record) -> None:

@@ -1,5 +1,6 @@
-"""The working part of a `BatchSession`: a person labels the batches that a strategy proposes."""
+"""The learner of a `BatchSession`: a strategy proposes batches, and a classifier learns them."""
 
+import numbers
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
@@ -10,15 +11,15 @@ from sklearn.pipeline import Pipeline
 
 from alviz._checks import Bools, Ints, check_int
 from alviz._labels import UNLABELED
-from alviz.datasets._corpus import Corpus
-from alviz.datasets._table import Table
+from alviz._steps import finish
+from alviz.datasets._contents import sheet_of
 from alviz.dual._loop import Query
 from alviz.dual._split import as_seed, choose_test_rows
+from alviz.labeling._answer_log import AnswerLog
 from alviz.labeling._classes import probability_columns
-from alviz.labeling._engine import Engine
-from alviz.labeling._rows.classifier import Classifier, Labels
-from alviz.labeling._rows.rows import Rows
-from alviz.labeling._storage.journal import Record
+from alviz.labeling._journal import Record
+from alviz.labeling._replay import Entry
+from alviz.labeling._rows import Classifier, Labels, Rows
 from alviz.strategies._base import Strategy, check_strategy, reads_labels, title_of
 from alviz.strategies._resolve import as_strategy
 
@@ -29,7 +30,7 @@ _MIN_ROWS_TO_HOLD_OUT = 20
 _MAX_TEST_ROWS = 2000
 
 
-class RowEngine(Engine):
+class BatchLearner:
     """Asks about batches of rows or texts.
 
     Each batch is journalled like an answer, so resuming never depends on the strategy repeating
@@ -45,20 +46,81 @@ class RowEngine(Engine):
     }
     CHANGEABLE = ("classes", *DEFAULTS)
     QUESTION_KINDS = ()
+    SORTS_CLASSES = False
 
-    def __init__(
-        self,
-        data: Table | Corpus,
-        given: Mapping[str, Any],
-        *,
-        learner: Any = None,
-        features: Any = None,
-        **options: Any,
-    ) -> None:
-        self.warnings: list[str] = []
+    def __init__(self, log: AnswerLog, *, learner: Any = None, features: Any = None) -> None:
+        self.log = log
+        self.warnings: list[str] = []  # from choosing the latest batch
         self._own_strategies: dict[str, Any] = {}
         self._passed = learner, features
-        super().__init__(data, given, **options)
+
+    def check(self, given: Record, _classes: list[Any]) -> Record:
+        """Return those of the given settings that can change, as a journal holds them."""
+        settings: Record = {}
+        if "strategy" in given:
+            strategy, title = given["strategy"], title_of(as_strategy(given["strategy"]))
+            settings["strategy"] = strategy if isinstance(strategy, str) else _OWN + title
+            if not isinstance(strategy, str):
+                self._own_strategies[_OWN + title] = strategy
+        if "batch_size" in given:
+            settings["batch_size"] = check_int(given["batch_size"], "batch_size", low=1)
+        if "budget" in given:
+            budget = given["budget"]
+            settings["budget"] = None if budget is None else check_int(budget, "budget", low=1)
+        if "random_state" in given:
+            settings["seed"] = as_seed(given["random_state"])
+        return settings
+
+    def fixed_settings(self, given: Record, truth: Ints) -> Record:
+        """Return a new journal's settings that never change."""
+        is_practice, size = bool((truth != UNLABELED).all()), 0
+        if is_practice and len(truth) >= _MIN_ROWS_TO_HOLD_OUT:
+            size = min(len(truth) // 4, _MAX_TEST_ROWS)
+        test_rows = choose_test_rows(given.get("test_size", size), truth, given["seed"])
+        return {"practice": is_practice, "test_rows": test_rows}
+
+    def release(self) -> None:
+        """Let go of whatever is large and can be computed again."""
+        vars(self).pop("_classifier", None)
+
+    def prepare(self, settings: Record) -> None:
+        """Raise if these settings cannot work."""
+        check_strategy(self._strategy(settings), settings["classes"])
+
+    def cautions(self) -> Iterator[str]:
+        """Say what in the journal cannot be used as it was."""
+        if (stored := self.log.settings["strategy"]) != self.strategy_name:
+            yield (
+                f"The journal's batches were chosen by {stored}, which was not passed again. "
+                f"The next ones are chosen by {self.strategy_name}."
+            )
+
+    def next_query(self, _kind: str | None) -> Query | None:
+        """Return the row to label now, choosing a batch if need be."""
+        if self.needs_batch:
+            finish(self.choose())
+        return self.current
+
+    def is_asking(self, query: Query) -> bool:
+        """Tell whether a question is in the present batch."""
+        return query in map(self.log.query, self.waiting)
+
+    def query_for(self, row: Any) -> Query:
+        """Return the question about the row at a position."""
+        if not isinstance(row, numbers.Integral):
+            raise ValueError(f"row must be a position in the data, such as 12, not {row!r}.")
+        return self.log.query(check_int(row, "row", high=len(self.log.data) - 1))
+
+    @property
+    def model_key(self) -> Any:
+        """What the model depends on, besides the answers."""
+        return self.log.classes, self.log.settings["seed"]
+
+    @property
+    def taught(self) -> list[Entry]:
+        """The answers that the model learns from, "don't know" included."""
+        test_rows = self.log.replay.test_rows
+        return [entry for entry in self.log.entries if entry.row not in test_rows]
 
     @property
     def rows(self) -> Rows:
@@ -73,41 +135,41 @@ class RowEngine(Engine):
     @property
     def n_labels(self) -> int:
         """The answers that count towards the budget: neither skips nor those about test rows."""
-        return sum(entry.label is not None for entry in self.fits.taught)
+        return sum(entry.label is not None for entry in self.taught)
 
     @property
     def strategy_name(self) -> str:
         """The name of the strategy in use."""
-        return self._usable_name(self.settings)
+        return self._usable_name(self.log.settings)
 
     @property
     def batch_number(self) -> int:
         """The number of the latest batch, from 1."""
-        return len(self.log.batches)
+        return len(self.log.replay.batches)
 
     @property
     def n_done(self) -> int:
         """How many rows of the latest batch have an answer."""
-        answered = {answer.row for answer in self.answers}
-        return sum(row in answered for batch in self.log.batches[-1:] for row in batch.rows)
+        answered = {answer.row for answer in self.log.answers}
+        return sum(row in answered for batch in self.log.replay.batches[-1:] for row in batch.rows)
 
     @property
     def waiting(self) -> list[int]:
         """The rows of the latest batch that are still to be asked about, within the budget."""
-        if not self.log.batches or self.log.is_batch_outdated:
+        if not self.log.replay.batches or self.log.replay.is_batch_outdated:
             return []
-        rows = self.rows.without_settled(self.log.batches[-1].rows, self._is_open())
-        return rows[: self._room(self.settings)]
+        rows = self.rows.without_settled(self.log.replay.batches[-1].rows, self._is_open())
+        return rows[: self._room(self.log.settings)]
 
     @property
     def current(self) -> Query | None:
         """The row to label now; None when finished, or when a batch must be chosen first."""
-        return next(map(self.query, self.waiting), None)
+        return next(map(self.log.query, self.waiting), None)
 
     @property
     def is_finished(self) -> bool:
         """Whether the budget is spent, or no row is left to ask about."""
-        return not (self._room(self.settings) and self.rows.candidates(self._is_open()).any())
+        return not (self._room(self.log.settings) and self.rows.candidates(self._is_open()).any())
 
     @property
     def needs_batch(self) -> bool:
@@ -116,9 +178,10 @@ class RowEngine(Engine):
 
     def choose(self, **settings: Any) -> Iterator[float]:
         """Choose the next batch in steps. Only the last records it, with any changed settings."""
-        changes, n_lines = self._changes(settings), self.log.n_lines
-        wanted = self.settings | changes
-        self._prepare(wanted)
+        before, n_lines = self.log.settings, len(self.log.lines)
+        wanted = before | self.check(settings, before["classes"])
+        changes = {name: value for name, value in wanted.items() if value != before[name]}
+        self.prepare(wanted)
         records = [{"event": "settings", "settings": changes}] if changes else []
         candidates, notes = self.rows.candidates(self._is_open()), []
         size = min(wanted["batch_size"], self._room(wanted), int(candidates.sum()))
@@ -127,36 +190,40 @@ class RowEngine(Engine):
             strategy = self._strategy(wanted)
             y = self._shown_to(strategy)
             choice = yield from self.rows.choosing(strategy, y, candidates, size)
-            if self.log.n_lines != n_lines:  # an answer or an undo came in meanwhile
+            if len(self.log.lines) != n_lines:  # an answer or an undo came in meanwhile
                 yield from self.choose(**settings) if settings or self.needs_batch else ()
                 return
-            names, notes = [self.subject.roster.names[row] for row in choice.rows], choice.notes
+            names, notes = [self.log.subject.roster.names[row] for row in choice.rows], choice.notes
             records.append({"event": "batch", "rows": names, "reason": choice.reason})
         if records:
-            self._commit(*records)
+            self.log.write(*records)
         self.warnings = notes
 
     def reason(self, row: int) -> str:
         """Say why a row was put to the user."""
-        if row in self.log.test_rows:
+        if row in self.log.replay.test_rows:
             return "This row was drawn at random to test the model, which never learns from it."
-        found = (batch.reason for batch in reversed(self.log.batches) if row in batch.rows)
-        is_own_choice = any(answer.row == row and answer.volunteered for answer in self.answers)
+        found = (batch.reason for batch in reversed(self.log.replay.batches) if row in batch.rows)
+        is_own_choice = any(answer.row == row and answer.volunteered for answer in self.log.answers)
         return "You chose this row yourself." if is_own_choice else next(found, "")
 
     def likeliest(self, row: int) -> list[tuple[Any, float]]:
         """Return a row's two likeliest classes, by the model that chose the latest batch."""
-        latest = len(self.log.batches) - 1
-        labels = self._labels(sum(entry.batch < latest for entry in self.fits.taught))
+        latest = len(self.log.replay.batches) - 1
+        labels = self._labels(sum(entry.batch < latest for entry in self.taught))
         shares = self._classifier.probabilities(labels, np.array([row]))[0]
         best = np.argsort(-shares, kind="stable")[:2]
-        return [] if np.isnan(shares).any() else [(self.classes[c], float(shares[c])) for c in best]
+        return (
+            []
+            if np.isnan(shares).any()
+            else [(self.log.classes[c], float(shares[c])) for c in best]
+        )
 
     def codes(self, step: int | None = None) -> Ints:
         """Return each pool row's class number, or UNLABELED, after so many answers."""
         is_hidden = self.rows.is_held_out | self.is_practice
-        codes, numbers = np.where(is_hidden, UNLABELED, self.truth), self._class_numbers()
-        for entry in self.fits.taught[:step]:
+        codes, numbers = np.where(is_hidden, UNLABELED, self.log.truth), self.log.class_numbers
+        for entry in self.taught[:step]:
             if entry.label is not None:
                 codes[entry.row] = numbers[entry.label]
         return codes
@@ -171,9 +238,10 @@ class RowEngine(Engine):
 
     def downloads(self) -> dict[str, Callable[[], pd.DataFrame]]:
         """Return, by name, the tables that carry the user's own lines and cells."""
+        sheet = sheet_of(self.log.data)
         return {
-            "labels": lambda: self._download(*self._answered()),
-            "predictions": lambda: self._download(*self._predicted()),
+            "labels": lambda: sheet.download(*self._answered()),
+            "predictions": lambda: sheet.download(*self._predicted()),
         }
 
     def to_pipeline(self) -> Pipeline:
@@ -183,7 +251,7 @@ class RowEngine(Engine):
     @property
     def is_practice(self) -> bool:
         """Whether the data's own labels are hidden, and only measure the model."""
-        return bool(self.settings["practice"])
+        return bool(self.log.settings["practice"])
 
     @cached_property
     def sample(self) -> Ints:
@@ -191,60 +259,58 @@ class RowEngine(Engine):
         return np.sort(np.random.default_rng(0).permutation(self.rows.pool)[:SAMPLE])
 
     @property
-    def watched(self) -> Ints:
-        """The sample, then the test rows."""
-        return np.concatenate([self.sample, self.test_rows])
-
-    @property
     def watched_test(self) -> Ints:
-        """Where in `watched` the test rows are."""
-        return len(self.sample) + np.arange(len(self.test_rows))
+        """Where the test rows are among the watched rows."""
+        return len(self.sample) + np.arange(len(self.log.test_rows))
 
     def predict_watched(self, step: int) -> Ints:
-        """Return the watched rows' class numbers after so many answers."""
-        return self._classifier.predict(self._labels(step), self.watched)
+        """Return the class numbers of the sample and then the test rows, after so many answers."""
+        watched = np.concatenate([self.sample, self.log.test_rows])
+        return self._classifier.predict(self._labels(step), watched)
 
     def milestones(self) -> Sequence[int]:
         """Return the start, and the end of each finished batch."""
-        ends = {entry.batch: step for step, entry in enumerate(self.fits.taught, 1)}
+        ends = {entry.batch: step for step, entry in enumerate(self.taught, 1)}
         if self.waiting:
-            ends.pop(len(self.log.batches) - 1, None)
+            ends.pop(len(self.log.replay.batches) - 1, None)
         return sorted({0, *ends.values()})
 
     def effort(self, step: int) -> tuple[float, float, float]:
         """Return the cost, the coverage and the hit rate after so many answers."""
-        hits = [e.label is not None for e in self.fits.taught[:step] if not e.volunteered]
+        hits = [e.label is not None for e in self.taught[:step] if not e.volunteered]
         coverage = np.count_nonzero(self.codes(step) != UNLABELED) / self.n_pool
         return float(step), float(coverage), sum(hits) / len(hits) if hits else np.nan
 
     @cached_property
     def _classifier(self) -> Classifier:
-        return Classifier(self.data, self.test_rows, self.classes, *self._passed)
+        return Classifier(self.log.data, self.log.test_rows, self.log.classes, *self._passed)
 
     def _labels(self, step: int | None = None) -> Labels:
-        return Labels(self.codes(step), self.classes, self.settings["seed"])
+        return Labels(self.codes(step), self.log.classes, self.log.settings["seed"])
 
     def _named(self, codes: Ints) -> Any:
-        return np.array([*self.classes, None], dtype=object)[codes]
+        return np.array([*self.log.classes, None], dtype=object)[codes]
 
     def _answered(self) -> tuple[Ints, Record]:
-        rows = np.array([answer.row for answer in self.answers], dtype=np.intp)
-        return rows, {"label": np.array([answer.label for answer in self.answers], dtype=object)}
+        rows = np.array([answer.row for answer in self.log.answers], dtype=np.intp)
+        return rows, {
+            "label": np.array([answer.label for answer in self.log.answers], dtype=object)
+        }
 
     def _predicted(self) -> tuple[Ints, Record]:
-        rows, labels = np.arange(len(self.data)), self._labels()
-        given = self._named(np.where(self.is_practice, UNLABELED, self.truth))
+        rows, labels = np.arange(len(self.log.data)), self._labels()
+        given = self._named(np.where(self.is_practice, UNLABELED, self.log.truth))
         source = np.where(pd.isna(given), np.array(None), "data")
-        for answer in self.answers:
+        for answer in self.log.answers:
             if answer.label is not None:
                 given[answer.row], source[answer.row] = answer.label, "asked"
         predicted = self._named(self._classifier.predict(labels, rows))
-        shares = probability_columns(self.classes, self._classifier.probabilities(labels, rows))
+        shares = probability_columns(self.log.classes, self._classifier.probabilities(labels, rows))
         return rows, {"label": given, "source": source, "predicted": predicted} | shares
 
     def _room(self, settings: Record) -> int:
         budget = settings["budget"]
-        return len(self.data) if budget is None else max(int(budget) - self.n_labels, 0)
+        return len(self.log.data) if budget is None else max(int(budget) - self.n_labels, 0)
 
     def _is_open(self) -> Bools:
         is_open: Bools = self.codes(0) == UNLABELED
@@ -265,54 +331,7 @@ class RowEngine(Engine):
         return self.DEFAULTS["strategy"] if is_lost else name
 
     def _strategy(self, settings: Record) -> Strategy:
-        name, rng = self._usable_name(settings), [settings["seed"], len(self.fits.taught)]
+        name, rng = self._usable_name(settings), [settings["seed"], len(self.taught)]
         seed = int(np.random.default_rng(rng).integers(2**31))
         strategy = self._own_strategies.get(name, name)
         return as_strategy(strategy, learner=self._classifier.learner, random_state=seed)
-
-    def _next(self, kind: str | None) -> Query | None:  # noqa: ARG002  there is only one kind
-        for _ in self.choose() if self.needs_batch else ():
-            pass
-        return self.current
-
-    def _is_current(self, query: Query) -> bool:
-        return query in map(self.query, self.waiting)
-
-    def _model_key(self) -> Any:
-        return self.classes, self.settings["seed"]
-
-    def _checked_settings(self, given: Record, classes: list[Any]) -> Record:  # noqa: ARG002
-        settings: Record = {}
-        if "strategy" in given:
-            strategy, title = given["strategy"], title_of(as_strategy(given["strategy"]))
-            settings["strategy"] = strategy if isinstance(strategy, str) else _OWN + title
-            if not isinstance(strategy, str):
-                self._own_strategies[_OWN + title] = strategy
-        if "batch_size" in given:
-            settings["batch_size"] = check_int(given["batch_size"], "batch_size", low=1)
-        if "budget" in given:
-            budget = given["budget"]
-            settings["budget"] = None if budget is None else check_int(budget, "budget", low=1)
-        if "random_state" in given:
-            settings["seed"] = as_seed(given["random_state"])
-        return settings
-
-    def _fresh_settings(self, given: Record, truth: Ints, seed: int) -> Record:
-        is_practice, size = bool((truth != UNLABELED).all()), 0
-        if is_practice and len(truth) >= _MIN_ROWS_TO_HOLD_OUT:
-            size = min(len(truth) // 4, _MAX_TEST_ROWS)
-        test_rows = choose_test_rows(given.get("test_size", size), truth, seed)
-        return {"practice": is_practice, "test_rows": test_rows}
-
-    def _release(self) -> None:
-        vars(self).pop("_classifier", None)
-
-    def _prepare(self, settings: Record) -> None:
-        check_strategy(self._strategy(settings), settings["classes"])
-
-    def _note_opening(self) -> None:
-        if (stored := self.settings["strategy"]) != self.strategy_name:
-            self._caution(
-                f"The journal's batches were chosen by {stored}, which was not passed again. "
-                f"The next ones are chosen by {self.strategy_name}."
-            )

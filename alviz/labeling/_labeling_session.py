@@ -4,17 +4,17 @@ import os
 from typing import Any
 
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
 from alviz._checks import Seed
+from alviz.datasets._corpus import Corpus
 from alviz.datasets._load_corpus import load_corpus
 from alviz.dual._loop import Query
 from alviz.dual._run import DualRun
 from alviz.labeling._session import Session
-from alviz.labeling._words.engine import WordEngine
+from alviz.labeling._word_learner import WordLearner
 
 
-class LabelingSession(Session[WordEngine]):
+class LabelingSession(Session[WordLearner]):
     """Label words and documents one question at a time, and get a classifier.
 
     An option left at None takes its value from the journal, if one is resumed.
@@ -48,6 +48,9 @@ class LabelingSession(Session[WordEngine]):
     random_state : int or numpy.random.Generator, default 0
     """
 
+    LEARNER = WordLearner
+    data: Corpus
+
     def __init__(
         self,
         corpus: Any = None,
@@ -67,17 +70,13 @@ class LabelingSession(Session[WordEngine]):
         random_state: Seed = None,
     ) -> None:
         given = {k: v for k, v in locals().items() if k not in ("self", "corpus", "journal")}
-        self._begin(WordEngine(load_corpus(corpus), given, journal=journal))
-
-    @property
-    def classes(self) -> tuple[Any, ...]:
-        """The classes, sorted."""
-        return self._engine.classes
+        self._open(load_corpus(corpus), given, journal=journal)
+        self._warn(self.cautions)
 
     @property
     def vocabulary(self) -> tuple[str, ...]:
         """The words that the model knows. `volunteer` admits any other that a text holds."""
-        return self._engine.vocabulary
+        return self.learner.vocabulary
 
     def ask(self, kind: str | None = None) -> Query | None:
         """Return the next question, the same until something changes; None if none is left.
@@ -88,25 +87,18 @@ class LabelingSession(Session[WordEngine]):
             By default the interleave setting decides. "test" gives a held-out document that has
             no label yet: its answer measures accuracy, costs nothing and is never learnt from.
         """
-        return self._engine.ask(kind)
+        return self._ask(kind)
 
     def volunteer(self, word: str | int, label: Any) -> None:
         """Label a word unasked, or the document at a position; if it has an answer, change that.
 
         It costs as much as a question.
         """
-        self._engine.volunteer(word, label)
-
-    def configure(self, **settings: Any) -> None:
-        """Change the classes, model, interleave, a scheme or a cost, under the names above.
-
-        The answers stay. A new model or cost applies to the whole of `history`.
-        """
-        self._engine.configure(**settings)
+        self._volunteer(word, label)
 
     def history(self) -> DualRun:
         """Return accuracy and cost after each answer now in force, test rows' answers aside."""
-        return self._engine.history()
+        return self.learner.history()
 
     def documents(self) -> pd.DataFrame:
         """Return every document's label and prediction, on the corpus's own index.
@@ -117,20 +109,11 @@ class LabelingSession(Session[WordEngine]):
         If the model gives probabilities, the predicted class's ``probability`` follows, and then
         a ``probability_<class>`` for each class.
         """
-        return self._engine.predictions()
+        return self.learner.predictions()
 
     def words(self) -> pd.DataFrame:
         """Return every word's ``label``, ``source``, ``leaning`` and ``score``, strongest first.
 
         The source is "asked", "volunteered", "start" or missing.
         """
-        return self._engine.words()
-
-    def to_pipeline(self) -> Pipeline:
-        """Return a fitted scikit-learn pipeline on raw text, which later answers leave alone."""
-        return self._engine.to_pipeline()
-
-
-def session_of(engine: WordEngine) -> LabelingSession:
-    """Return the public face of a widget's engine."""
-    return LabelingSession._around(engine)
+        return self.learner.words()

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import tempfile
 import time
 import uuid
 from collections.abc import Iterable, Mapping
@@ -12,10 +13,7 @@ from typing import Any
 
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
-from alviz.labeling._engine import Engine
-from alviz.labeling._log import AnswerLog
-from alviz.labeling._session import AnyEngine
-from alviz.labeling._storage.journal import (
+from alviz.labeling._journal import (
     JournalError,
     Record,
     absolute,
@@ -24,15 +22,17 @@ from alviz.labeling._storage.journal import (
     is_busy,
     peek,
 )
-from alviz.labeling._storage.owner import Owner, present_owner
-from alviz.labeling._storage.versions import FORMAT_1_REMEDY, Subject
+from alviz.labeling._migrations import FORMAT_1_REMEDY, Subject
+from alviz.labeling._owner import Owner, present_owner
+from alviz.labeling._replay import Replay
+from alviz.labeling._session import AnySession, Session, open_session
 
 DEFAULT_FOLDER = Path("alviz-labels")
 _NOUNS = {"dual": "words", "batch": "rows"}  # the kinds of journal, as their files' names have them
 
 
 @dataclass(frozen=True)
-class Listed:
+class FoundJournal:
     """A journal about the data at hand."""
 
     path: Path
@@ -57,25 +57,26 @@ class Listed:
         return is_busy(self.path)
 
 
-class Shelf:
+class JournalFolder:
     """The journals within one widget's reach.
 
     Parameters
     ----------
     call : dict
         The widget's arguments, by which it is told from others in its notebook.
-    folder : path, optional
-        Where journals go that the user has not named.
+    temporary : bool
+        Whether to keep the journals in a folder of their own, which `close` deletes.
     """
 
-    def __init__(self, call: Mapping[str, Any], folder: Any = None) -> None:
+    def __init__(self, call: Mapping[str, Any], *, temporary: bool = False) -> None:
         self._owner, self._run = present_owner(call)
-        self._folder = absolute(DEFAULT_FOLDER if folder is None else folder)
+        self._temporary = tempfile.TemporaryDirectory() if temporary else None
+        self._folder = absolute(self._temporary.name if self._temporary else DEFAULT_FOLDER)
         self._named: Path | None = None  # the journal that the user named, if she did
 
     def open(
         self,
-        engine_type: type[AnyEngine],
+        session_type: type[AnySession],
         data: Table | Corpus,
         journal: bool | str | os.PathLike[str],
         given: Mapping[str, Any],
@@ -84,30 +85,24 @@ class Shelf:
         reopen: str | os.PathLike[str] | None = None,
         upload: Path | None = None,
         **options: Any,
-    ) -> AnyEngine:
-        """Return an engine on this widget's own journal of the data, or on a new one.
+    ) -> AnySession:
+        """Return a session on this widget's own journal of the data, or on a new one.
 
         Parameters
         ----------
         journal : bool or path
-            True is the folder, and False no journal.
+            True is the folder.
         afresh : bool
             Begin a new journal in any case.
         reopen : path, optional
-            Resume this one of `sessions`.
+            Resume this one of `others`.
         upload : path, optional
             Resume a copy of this file.
         **options
-            For the engine.
+            For the session.
         """
-        if journal is False:
-            if upload or reopen:
-                raise JournalError("This widget keeps no journal. Create it with journal=True.")
-            return engine_type(data, given, **options)
-        named, subject = (
-            None if journal is True else absolute(journal),
-            Subject(engine_type.KIND, data),
-        )
+        named = None if journal is True else absolute(journal)
+        subject = Subject(session_type.LEARNER.KIND, data)
         found, notices = self._survey(subject, named)
         is_chosen = bool(afresh or reopen or upload)
         resumed = None if is_chosen else self._to_resume(found, named)
@@ -128,27 +123,34 @@ class Shelf:
             _copy_in(upload, path, subject)
         try:
             opening = [claim] if claim else []
-            engine = engine_type(data, given, journal=path, opening=opening, **options)
+            session = open_session(
+                session_type, data, given, journal=path, opening=opening, **options
+            )
         except BaseException:
             if upload is not None:
                 path.unlink(missing_ok=True)
             raise
-        assert engine.journal is not None
-        self._owner, self._named, engine.journal.opened_by = owner, named, self._run
+        assert session.journal is not None
+        self._owner, self._named, session.journal.opened_by = owner, named, self._run
         if not is_chosen:
             n_others = sum(each.n_answers > 0 for each in found if each is not resumed)
-            engine.notices += notices + ([] if engine.answers else _mention(n_others))
-        return engine
+            session.notices += notices + ([] if session.answers else _mention(n_others))
+        return session
 
-    def sessions(self, engine: Engine) -> list[Listed]:
-        """Return the other journals that hold answers about an engine's data, newest first."""
-        if engine.journal is None:
+    def others(self, session: Session[Any]) -> list[FoundJournal]:
+        """Return the other journals that hold answers about a session's data, newest first."""
+        if session.journal is None:
             return []
-        found = self._survey(engine.subject, self._named)[0]
-        others = [each for each in found if each.n_answers and each.path != engine.journal.path]
+        found = self._survey(session.log.subject, self._named)[0]
+        others = [each for each in found if each.n_answers and each.path != session.journal.path]
         return sorted(others, key=lambda each: each.time, reverse=True)
 
-    def _survey(self, subject: Subject, named: Path | None) -> tuple[list[Listed], list[str]]:
+    def close(self) -> None:
+        """Delete the folder, if it is temporary."""
+        if self._temporary is not None:
+            self._temporary.cleanup()
+
+    def _survey(self, subject: Subject, named: Path | None) -> tuple[list[FoundJournal], list[str]]:
         """Return the journals about the data, and sentences on its namesakes that do not open."""
         prefix, found, notices = self._prefix(subject), [], []
         is_private = named is None and self._owner.is_visitor
@@ -159,7 +161,7 @@ class Shelf:
             try:
                 if not (lines := peek(path)) or lines[0].get("kind") != subject.kind:
                     continue
-                listed = _listed(path, AnswerLog(lines))
+                listed = _found(path, Replay(lines))
             except JournalError as error:
                 notices += [str(error)] * is_namesake
                 continue
@@ -172,7 +174,7 @@ class Shelf:
                 )
         return found, notices
 
-    def _to_resume(self, found: list[Listed], named: Path | None) -> Listed | None:
+    def _to_resume(self, found: list[FoundJournal], named: Path | None) -> FoundJournal | None:
         """Return the journal last turned to, among this widget's. An empty one displaces none."""
         if named is None:
             own = self._own(found)
@@ -184,9 +186,9 @@ class Shelf:
             ]
         return max(found, key=lambda each: (each.n_answers > 0, each.chosen), default=None)
 
-    def _own(self, found: list[Listed]) -> list[Listed]:
+    def _own(self, found: list[FoundJournal]) -> list[FoundJournal]:
         """Return the journals of the earlier widget whose place this one takes."""
-        by_widget: dict[str, list[Listed]] = {}
+        by_widget: dict[str, list[FoundJournal]] = {}
         for each in sorted(found, key=lambda each: each.chosen):
             if each.owner is not None:
                 by_widget.setdefault(each.owner.widget, []).append(each)
@@ -194,7 +196,7 @@ class Shelf:
         akin = [(kinship, journals) for kinship, journals in ranked if kinship is not None]
         return max(akin, key=lambda pair: pair[0])[1] if akin else []
 
-    def _kinship(self, journals: list[Listed]) -> tuple[float, ...] | None:
+    def _kinship(self, journals: list[FoundJournal]) -> tuple[float, ...] | None:
         """Rank an earlier widget as this one's forerunner; None if it is not one."""
         me, latest = self._owner, journals[-1]
         has_answers = any(each.n_answers for each in journals)
@@ -235,14 +237,14 @@ def _series(first: Path) -> Iterable[Path]:
     return (path for path in first.parent.glob("*") if re.fullmatch(pattern, path.name))
 
 
-def _listed(path: Path, log: AnswerLog) -> Listed:
-    changed, opening = path.stat().st_mtime, log.opening
+def _found(path: Path, replay: Replay) -> FoundJournal:
+    changed, opening = path.stat().st_mtime, replay.opening
     if opening is None:
-        return Listed(path, len(log.entries), changed, changed, None)
-    return Listed(path, len(log.entries), changed, opening["time"], Owner(**opening["by"]))
+        return FoundJournal(path, len(replay.entries), changed, changed, None)
+    return FoundJournal(path, len(replay.entries), changed, opening["time"], Owner(**opening["by"]))
 
 
-def _claim(owner: Owner, found: list[Listed]) -> Record:
+def _claim(owner: Owner, found: list[FoundJournal]) -> Record:
     """Return the record that makes a journal this owner's latest, even if the clock went back."""
     moment = max([time.time(), *(each.chosen + 0.002 for each in found)])
     return {"event": "opened", "by": owner._asdict(), "time": round(moment, 3)}

@@ -6,9 +6,9 @@ from pathlib import Path
 from alviz.datasets._contents import feature_values
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
-from alviz.labeling._storage.fingerprint import fingerprint
-from alviz.labeling._storage.journal import FORMAT, VERSION, OtherDataError, Record
-from alviz.labeling._storage.roster import Match, Roster
+from alviz.labeling._fingerprint import fingerprint
+from alviz.labeling._journal import FORMAT, VERSION, OtherDataError, Record
+from alviz.labeling._row_identity import Match, Roster
 
 FORMAT_1_REMEDY = (
     "If you have edited the data, open the journal once with the same rows in the same order as "

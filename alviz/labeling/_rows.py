@@ -1,11 +1,11 @@
-"""A table or texts as a strategy and a learner see them, and as their owner does."""
+"""A table or texts as a matrix, for a strategy to choose from and a classifier to learn on."""
 
 import contextlib
 import warnings
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,8 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from alviz._checks import Bools, Ints, Matrix, check_matrix
+from alviz._checks import Bools, Floats, Ints, Matrix, check_matrix
+from alviz._labels import UNLABELED, encode
 from alviz._steps import finish
 from alviz.datasets._contents import in_order_of, row_contents, sheet_of
 from alviz.datasets._corpus import Corpus
@@ -22,11 +23,19 @@ from alviz.datasets._fitting import FittedFeatures
 from alviz.datasets._reading.layout import unique_title
 from alviz.datasets._table import Table
 from alviz.strategies._base import Choice, Strategy, choose
-from alviz.strategies._learner import logistic
+from alviz.strategies._learner import (
+    CannotFit,
+    as_targets,
+    check_fits,
+    fit_learner,
+    logistic,
+    probabilities,
+)
 from alviz.strategies._pool import copy_groups
 from alviz.strategies._resolve import as_strategy
 
 MAX_WORDS = 5000
+_N_KEPT = 3  # fits: the latest, the one that chose the batch, and one from the history
 
 
 class Rows:
@@ -148,7 +157,78 @@ class Rows:
         return self.data.frame.iloc[rows].drop(columns=left_out, errors="ignore")
 
 
-def split_pipeline(learner: Any, data: Table | Corpus, test_rows: Ints) -> tuple[Rows, Any] | None:
+class Labels(NamedTuple):
+    """All that a fit depends on."""
+
+    codes: Ints  # each row's class number, or UNLABELED
+    classes: tuple[Any, ...]
+    seed: int
+
+
+class Classifier:
+    """Fits a learner, and keeps the latest fits. One that cannot ever work is refused at once."""
+
+    def __init__(
+        self,
+        data: Table | Corpus,
+        test_rows: Ints,
+        classes: Sequence[Any],
+        learner: Any,
+        features: Any,
+    ) -> None:
+        self.rows = Rows(data, test_rows, features=features)
+        try:
+            check_fits(learner, self.rows.X, classes)
+        except ValueError:
+            # A pipeline may start from raw texts or named columns, and not from our matrix.
+            if features is not None or not (parts := _split_pipeline(learner, data, test_rows)):
+                raise
+            self.rows, learner = parts
+            check_fits(learner, self.rows.X, classes)
+        self.learner = self.rows.default_learner() if learner is None else learner
+        self._kept: dict[Any, Any] = {}
+
+    def predict(self, labels: Labels, rows: Ints) -> Ints:
+        """Return some rows' class numbers; UNLABELED if there is no model yet."""
+        model = self._fit(labels)
+        if isinstance(model, str):
+            return np.full(len(rows), UNLABELED)
+        return encode(model.predict(self.rows.X[rows]), as_targets(np.array(labels.classes)))
+
+    def probabilities(self, labels: Labels, rows: Ints) -> Floats:
+        """Return a column for each class; NaN if there is no model yet, or it gives none."""
+        model = self._fit(labels)
+        if not hasattr(model, "predict_proba"):
+            return np.full((len(rows), len(labels.classes)), np.nan)
+        return probabilities(model, self.rows.X[rows], labels.classes)
+
+    def to_pipeline(self, labels: Labels) -> Pipeline:
+        """Return a fit of its own, behind the encoder of raw rows if there is one."""
+        if isinstance(model := self._fit_anew(labels), str):
+            raise ValueError(model)
+        encoder = self.rows.encoder()
+        return Pipeline([("encoder", encoder)] * (encoder is not None) + [("model", model)])
+
+    def _fit(self, labels: Labels) -> Any:
+        key = labels.codes.tobytes(), labels.classes, labels.seed
+        model = self._kept[key] if key in self._kept else self._fit_anew(labels)
+        others = [pair for pair in self._kept.items() if pair[0] != key]
+        self._kept = dict([*others, (key, model)][-_N_KEPT:])
+        return model
+
+    def _fit_anew(self, labels: Labels) -> Any:
+        """Return the fitted learner, or a sentence on why there is none yet."""
+        known = np.flatnonzero(labels.codes != UNLABELED)
+        if len(np.unique(labels.codes[known])) < 2:
+            return "There is no model until two classes have a label. Label more rows."
+        y, rng = np.array(labels.classes)[labels.codes[known]], np.random.default_rng(labels.seed)
+        try:
+            return fit_learner(self.learner, self.rows.X[known], y, rng)
+        except CannotFit as error:
+            return f"The learner cannot be fitted yet ({error.__cause__}). Label more rows."
+
+
+def _split_pipeline(learner: Any, data: Table | Corpus, test_rows: Ints) -> tuple[Rows, Any] | None:
     """Return the rows as a pipeline's first steps encode them, and the rest of the pipeline.
 
     Those steps are fitted once, on all rows that are not held out, as our own vocabulary is. None

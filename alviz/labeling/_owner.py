@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from alviz._host import is_served, notebook_name, running_cell
-from alviz.labeling._storage.fingerprint import fingerprint
+from alviz.labeling._fingerprint import fingerprint
 
 _VISITOR = f"visitor {uuid.uuid4().hex[:8]}"  # Voilà starts a process for each page that it serves
 

@@ -1,0 +1,219 @@
+"""The answers in force on the data at hand."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from alviz._checks import Ints
+from alviz._labels import UNLABELED
+from alviz.datasets._contents import sheet_of
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._table import Table
+from alviz.dual._loop import Answer, Query
+from alviz.dual._policy import DOCUMENT, WORD
+from alviz.dual._split import Stream
+from alviz.labeling._classes import class_of, labels_in, true_codes
+from alviz.labeling._journal import Journal, Record
+from alviz.labeling._migrations import Subject
+from alviz.labeling._replay import Action, Entry, Replay
+
+ROW = "row"  # the kind of a question about a table's row
+
+
+class _InForce(NamedTuple):
+    """What follows from the journal's first n_lines lines. It is replaced in one step."""
+
+    n_lines: int
+    entries: list[Entry]
+    answers: tuple[Answer, ...]
+    truth: Ints
+    test_codes: Ints
+
+
+class AnswerLog:
+    """Holds nothing but the data and a journal's lines, from which all else follows.
+
+    A change is made only by appending a line, so an interrupt cannot leave one half made.
+    """
+
+    def __init__(self, kind: str, data: Table | Corpus) -> None:
+        self.data, self.subject = data, Subject(kind, data)
+        self.labels_in_data = labels_in(data.y)
+        self.journal: Journal | None = None
+        self.is_closed = False
+        self.read([])
+
+    def read(self, lines: list[Record]) -> None:
+        """Go by these lines from now on."""
+        self.lines = lines
+        self._replay: Replay | None = None
+        self._in_force: _InForce | None = None
+
+    def write(self, *records: Record) -> None:
+        """Append records, which are on disk before they count."""
+        if self.journal is not None:
+            self.journal.append(*records)
+        elif self.is_closed:
+            raise ValueError("Not saved: this session is closed. Start another to go on.")
+        else:
+            self.lines.extend(records)
+
+    def write_answer(self, query: Query, label: Any, **more: Any) -> None:
+        """Append an answer."""
+        names = self.subject.roster.names
+        item = {"word": query.text} if query.row is None else {"row": names[query.row]}
+        self.write({"event": "answer", **item, "label": label, **more})
+
+    @property
+    def replay(self) -> Replay:
+        """What the lines add up to."""
+        replay = self._replay or Replay(self.lines, self.subject.roster)
+        if replay.n_lines < len(self.lines):
+            self._replay = None  # so that an interrupted update is begun again from the first line
+            for record in self.lines[replay.n_lines :]:
+                replay.apply(record)
+        self._replay = replay
+        return replay
+
+    @property
+    def settings(self) -> Record:
+        """The settings in force, as the journal holds them."""
+        return self.replay.settings
+
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        """The classes, in the order of their numbers."""
+        return tuple(self.settings["classes"])
+
+    @property
+    def class_numbers(self) -> dict[Any, int]:
+        """Each class's number, and UNLABELED for "don't know"."""
+        return {label: code for code, label in enumerate(self.classes)} | {None: UNLABELED}
+
+    @property
+    def labels_in_answers(self) -> list[Any]:
+        """The classes that answers use, those that are set aside included."""
+        labels = dict.fromkeys(entry.label for entry in self.replay.entries.values())
+        return [label for label in labels if label is not None]
+
+    @property
+    def used_classes(self) -> set[Any]:
+        """The classes that answers or the data's own labels use, which cannot be dropped."""
+        in_data = {class_of(label, self.settings) for label in self.labels_in_data}
+        return in_data | set(self.labels_in_answers)
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The answers in force whose rows are in the data, oldest first."""
+        return self._now().entries
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        """The same, as users see them."""
+        return self._now().answers
+
+    @property
+    def truth(self) -> Ints:
+        """Each row's class number according to the data, or UNLABELED."""
+        return self._now().truth
+
+    @property
+    def test_rows(self) -> Ints:
+        """The positions of the held-out rows, sorted."""
+        return np.array(sorted(self.replay.test_rows), dtype=np.intp)
+
+    @property
+    def test_codes(self) -> Ints:
+        """The test rows' class numbers, from the answers or else from the data."""
+        return self._now().test_codes
+
+    def query(self, row: int) -> Query:
+        """Return the question about a row."""
+        data, held_out = self.data, row in self.replay.test_rows
+        if isinstance(data, Corpus):
+            return Query(DOCUMENT, data.texts[row], row, held_out)
+        return Query(ROW, sheet_of(data).row_name(row), row, held_out)
+
+    def as_answer(self, entry: Entry) -> Answer:
+        """Return an entry as users see it."""
+        query = Query(WORD, entry.word or "") if entry.row is None else self.query(entry.row)
+        return Answer(**vars(query), label=entry.label, volunteered=entry.volunteered)
+
+    def index(self, query: Query) -> int | None:
+        """Return the place of a question's answer in `answers`, if it has one."""
+        places = enumerate(self.answers)
+        return next((i for i, a in places if a.row == query.row and a.text == query.text), None)
+
+    def next_test(self) -> Query | None:
+        """Return a held-out row that has no label yet. They come in a random order."""
+        rng = np.random.default_rng([self.settings["seed"], Stream.ORDER])
+        order, answered = rng.permutation(self.test_rows), {answer.row for answer in self.answers}
+        unknown = order[self.truth[order] == UNLABELED].tolist()
+        return next((self.query(row) for row in unknown if row not in answered), None)
+
+    def search(self, text: str, limit: int = 20) -> list[int]:
+        """Return the rows that have this name or line, and then those that hold this text."""
+        data, sheet, wanted = self.data, sheet_of(self.data), text.strip().casefold()
+        if not wanted:
+            return []
+        places = data.index if sheet.lines is None else sheet.lines
+        names = [sheet.identifiers() or (), sheet.sheet_rows or (), places]
+        rows = [
+            i for each in names for i, name in enumerate(each) if str(name).casefold() == wanted
+        ]
+        # Hidden labels must not be found by searching for them.
+        cells = sheet.cells.drop(columns=[*sheet.label_titles, *sheet.added_titles])
+        contents = data.texts if isinstance(data, Corpus) else cells.itertuples(index=False)
+        for row, content in enumerate(contents):
+            if len(rows) >= limit:
+                break
+            line = content if isinstance(content, str) else "\n".join(map(str, content))
+            if wanted in line.casefold() and row not in rows:
+                rows.append(row)
+        return list(dict.fromkeys(rows))[:limit]
+
+    @property
+    def to_undo(self) -> Action | None:
+        """The latest action. One whose row is gone is passed over, or it would be lost unseen."""
+        shown = {entry.number for entry in self.entries}
+        return next((a for a in reversed(self.replay.done) if a.after.number in shown), None)
+
+    @property
+    def to_redo(self) -> Action | None:
+        """The action last undone, if there was no answer or change since."""
+        actions = reversed(self.replay.undone)
+        return next((a for a in actions if (a.after.word, a.after.row) != (None, None)), None)
+
+    @property
+    def can_undo(self) -> bool:
+        """Whether there is an answer or a change to take back."""
+        return self.to_undo is not None
+
+    @property
+    def can_redo(self) -> bool:
+        """Whether there is one to put back."""
+        return self.to_redo is not None
+
+    @property
+    def last_action(self) -> tuple[int, Answer | None] | None:
+        """What undoing would take back: its place in `answers`, and what stood there before."""
+        if (action := self.to_undo) is None:
+            return None
+        index = [entry.number for entry in self.entries].index(action.after.number)
+        return index, None if action.before is None else self.as_answer(action.before)
+
+    def _now(self) -> _InForce:
+        replay, now = self.replay, self._in_force
+        if now is None or now.n_lines != replay.n_lines:
+            entries = replay.present()
+            # Making a thousand answers anew after each one would be felt.
+            made = dict(zip(map(id, now.entries), now.answers, strict=True)) if now else {}
+            answers = tuple(made.get(id(entry)) or self.as_answer(entry) for entry in entries)
+            truth = true_codes(self.data.y, len(self.data), replay.settings)
+            codes, numbers = truth.copy(), self.class_numbers
+            for entry in entries:
+                if entry.row in replay.test_rows:
+                    codes[entry.row] = numbers[entry.label]
+            now = _InForce(replay.n_lines, entries, answers, truth, codes[self.test_rows])
+            self._in_force = now
+        return now

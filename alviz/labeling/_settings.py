@@ -1,0 +1,98 @@
+"""A session's settings: those of a new journal, and what a later call changes."""
+
+import numbers
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from alviz._checks import check_choice
+from alviz.dual._split import as_seed, choose_test_rows
+from alviz.labeling._answer_log import AnswerLog
+from alviz.labeling._batch_learner import BatchLearner
+from alviz.labeling._classes import check_kept, checked_classes, class_of, true_codes, with_more
+from alviz.labeling._journal import Record
+from alviz.labeling._migrations import rosters
+from alviz.labeling._word_learner import WordLearner
+
+Learner: TypeAlias = WordLearner | BatchLearner
+
+
+def specified(settings: Mapping[str, Any]) -> Record:
+    """Leave out the settings that are None, but for a budget, where None means no limit."""
+    return {k: v for k, v in settings.items() if v is not None or k == "budget"}
+
+
+def checked(learner: Learner, given: Record, classes: list[Any]) -> Record:
+    """Return those of the given settings that can change, as a journal holds them."""
+    if "classes" not in given:
+        return learner.check(given, classes)
+    classes = checked_classes(given["classes"], learner.log.labels_in_data or classes)
+    classes = sorted(classes) if learner.SORTS_CLASSES else classes
+    return {"classes": classes} | learner.check(given, classes)
+
+
+def changes_in(learner: Learner, given: Record) -> Record:
+    """Return those of the given settings that differ from the ones in force."""
+    for name in given:
+        check_choice(name, "A setting that can change", learner.CHANGEABLE)
+    log, settings = learner.log, learner.log.settings
+    asked = checked(learner, given, settings["classes"])
+    changes = {name: value for name, value in asked.items() if value != settings[name]}
+    check_kept(settings | changes, log.labels_in_data, log.labels_in_answers)
+    return changes
+
+
+def new_header(learner: Learner, given: Record, like: AnswerLog | None) -> Record:
+    """Return a new journal's first line. It takes on like's classes and changeable settings."""
+    log = learner.log
+    classes = log.labels_in_data if like is None else like.replay.class_arguments[0]
+    arguments = checked(learner, {"classes": classes} | given, [])
+    settings = dict(arguments)
+    if like is not None:
+        kept = {*arguments, "renamed"} - {"max_words"}
+        settings |= {name: value for name, value in like.settings.items() if name in kept}
+    check_kept(settings, log.labels_in_data, ())
+    truth = true_codes(log.data.y, len(log.data), settings)
+    settings.setdefault("seed", as_seed(given.get("random_state", 0)))
+    fixed = learner.fixed_settings(given | settings, truth)
+    overruled = {name: value for name, value in arguments.items() if value != settings[name]}
+    return log.subject.header(settings | fixed, overruled)
+
+
+def on_resuming(learner: Learner, given: Record) -> list[Record]:
+    """Return the records that bring a journal's settings up to this call.
+
+    An argument counts only if it differs from the last call's, so running the same call again
+    does not take back a change made in mid-session.
+    """
+    log, replay, records = learner.log, learner.log.replay, []
+    asked = checked(learner, given, replay.settings["classes"])
+    changes = {name: value for name, value in asked.items() if value != replay.arguments[name]}
+    if changes.get("classes") in replay.class_arguments:
+        del changes["classes"]
+    if changes:
+        records.append({"event": "settings", "settings": changes, "on_opening": True})
+    settings = replay.settings | changes
+    new = [label for label in log.labels_in_data if class_of(label, settings) is None]
+    if new and "classes" not in given:
+        classes = settings["classes"]
+        gained = checked(learner, {"classes": with_more(classes, new)}, classes)
+        records.append({"event": "settings", "settings": gained})
+        settings |= gained
+    check_kept(settings, log.labels_in_data, log.labels_in_answers)
+    return records
+
+
+def ignored(learner: Learner, given: Record) -> list[str]:
+    """Name the arguments that differ from what a resumed journal has fixed."""
+    log, names = learner.log, []
+    seed, size, settings = given.get("random_state"), given.get("test_size"), log.settings
+    is_fixed = "random_state" not in learner.CHANGEABLE
+    if is_fixed and isinstance(seed, numbers.Integral) and seed != settings["seed"]:
+        names.append("random_state")
+    if size is not None and len(rosters(log.lines)[0].hashes) == len(log.data):
+        strata = true_codes(None, len(log.data), settings)
+        if len(choose_test_rows(size, strata, 0)) != len(settings["test_rows"]):
+            names.append("test_size")
+    if "use_labels" in given and given["use_labels"] != settings["use_labels"]:
+        names.append("use_labels")
+    return names

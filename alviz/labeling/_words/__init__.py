@@ -1,1 +1,0 @@
-"""The session that asks about words and documents."""
