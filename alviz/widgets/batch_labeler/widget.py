@@ -14,13 +14,13 @@ from alviz.labeling._batch_session import BatchSession
 from alviz.plots._projection import Projection, project
 from alviz.strategies._base import title_of
 from alviz.strategies._resolve import NAMED, as_strategy
-from alviz.widgets.batch_labeler import cards, model
+from alviz.widgets.batch_labeler import cards, figure, model
 from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, whole
 from alviz.widgets.kit.work import Job
-from alviz.widgets.labeling_kit import figure
+from alviz.widgets.labeling_kit.figure import SHARED_PANELS
 from alviz.widgets.labeling_kit.model import row_name
 from alviz.widgets.labeling_kit.widget import Card, LabelingWidget
 
@@ -84,7 +84,7 @@ class BatchLabeler(LabelingWidget):
     _module = "batch_labeler/view"
     _figure_size = (12, 6)
     _offered = ("digits", *(name for name in catalogue.TABLES if name != "digits"), "reviews")
-    _panels = {**figure.SHARED_PANELS, "map": Panel("The pool", figure.draw_map)}
+    _panels = {**SHARED_PANELS, "map": Panel("The pool", figure.draw_map)}
     _controls = ("strategy", "batch_size", "budget", "data")
     _main_controls = ("strategy",)
 

@@ -21,9 +21,10 @@ from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, choice, flag, number, whole
 from alviz.widgets.kit.work import Job
-from alviz.widgets.labeling_kit import figure
+from alviz.widgets.labeling_kit.figure import SHARED_PANELS
 from alviz.widgets.labeling_kit.model import class_numbers
 from alviz.widgets.labeling_kit.widget import Card, LabelingWidget
+from alviz.widgets.word_oracle import figure
 from alviz.widgets.word_oracle.game import describe_game
 from alviz.widgets.word_oracle.model import (
     RIVALS,
@@ -87,7 +88,7 @@ class WordOracle(LabelingWidget):
     _figure_size = (12, 6)
     _offered = ("reviews", *catalogue.PAPER_CORPORA)
     _panels = {
-        **figure.SHARED_PANELS,
+        **SHARED_PANELS,
         "words": Panel("The model’s strongest words", figure.draw_words),
         "schemes": Panel("Hit rate", figure.draw_schemes, covered=True),
         "sentence": Panel("Score a sentence", figure.draw_sentence),
