@@ -1,5 +1,6 @@
 """Texts with their labels, and how they become a matrix."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,14 +9,14 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from alviz._checks import frozen
+from alviz._checks import check_choice, frozen
 from alviz._labels import label_array
 from alviz.datasets._listing import ListingVectorizer
 from alviz.datasets._phrases import count, describe_labels
 from alviz.datasets._reading.source import check_rows
 from alviz.datasets._sheet import Sheet
-from alviz.datasets._text import make_vectorizer
-from alviz.datasets._words import StopWords, stop_list
+from alviz.datasets._text import ExtendedVectorizer, make_vectorizer
+from alviz.datasets._words import SPLITTINGS, StopWords, plain_text, split_words, stop_list
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -59,6 +60,7 @@ class Corpus:
     _own_vectorizer: Any
     _notes: tuple[str, ...]
     _sheet: Sheet | None
+    _splitting: int = 1  # as for a corpus that was pickled without it
 
     def __init__(
         self,
@@ -95,6 +97,7 @@ class Corpus:
             _own_vectorizer=vectorizer,
             _notes=(),
             _sheet=None,
+            _splitting=SPLITTINGS[-1],
         )
 
     def __len__(self) -> int:
@@ -122,13 +125,37 @@ def new_vectorizer(
     """Return a fresh, unfitted vectoriser. The user's own keeps its own settings."""
     if corpus._own_vectorizer is None:
         stop_words = corpus.stop_words
-        return make_vectorizer(max_words=max_words, stop_words=stop_words, weighting=weighting)
+        first = make_vectorizer(max_words=max_words, stop_words=stop_words, weighting=weighting)
+        if corpus._splitting == 1:
+            return first
+        return ExtendedVectorizer(**first.get_params(), splitting=corpus._splitting)
     vectorizer = clone(corpus._own_vectorizer)
     if isinstance(vectorizer, ListingVectorizer):
         vectorizer.set_params(max_words=max_words)
         if vectorizer.weighting == "tfidf":  # otherwise the matrix came with its own weights
             vectorizer.set_params(weighting=weighting)
     return vectorizer
+
+
+def splitting_of(corpus: Corpus) -> int:
+    """Return the number of the way in which its texts are split into words; see `SPLITTINGS`."""
+    return corpus._splitting
+
+
+def with_splitting(corpus: Corpus, splitting: int) -> Corpus:
+    """Return the corpus as it is split in the given way, which a stored journal may ask for."""
+    check_choice(splitting, "splitting", SPLITTINGS)
+    if splitting != corpus._splitting:
+        corpus = copy.copy(corpus)
+        vars(corpus).update(_splitting=splitting)
+    return corpus
+
+
+def with_oldest_splitting(corpus: Corpus) -> Corpus:
+    """Name the first splitting if it gives the same words, so that stored results still match."""
+    pairs = ((text, plain_text(text, corpus._splitting)) for text in corpus.texts)
+    is_same = all(split_words(text) == split_words(plain) for text, plain in pairs)
+    return with_splitting(corpus, 1) if is_same else corpus
 
 
 def own_vectorizer(corpus: Corpus) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
 from alviz._checks import Ints, Matrix, check_matrix
-from alviz.datasets._corpus import Corpus, new_vectorizer, own_vectorizer
+from alviz.datasets._corpus import Corpus, new_vectorizer, own_vectorizer, splitting_of
 from alviz.datasets._encoder import fitted_encoder
 from alviz.datasets._table import Table, apply_codings
 from alviz.datasets._text import (
@@ -19,6 +19,7 @@ from alviz.datasets._text import (
     check_vocabulary,
     require_room_to_count,
 )
+from alviz.datasets._words import is_one_word, normalise, plain_text, term_pattern
 
 _COUNTS: WeakKeyDictionary[Corpus, WordCounts] = WeakKeyDictionary()
 
@@ -44,6 +45,24 @@ def corpus_words(corpus: Corpus) -> frozenset[str] | None:
     return frozenset(_word_counts(corpus).words) if own_vectorizer(corpus) is None else None
 
 
+def spell_term(corpus: Corpus, typed: str) -> str:
+    """Return a word, a symbol or a phrase as the corpus's vocabulary would spell it."""
+    spelling = " ".join(normalise(plain_text(typed, splitting_of(corpus))).split())
+    if not spelling:
+        raise ValueError(f"{typed!r} is empty, or only a tag or a link. Those are not counted.")
+    return spelling
+
+
+def holds_term(corpus: Corpus, spelling: str) -> bool:
+    """Tell whether a text holds what `spell_term` gave, so that it can be one of extra_words."""
+    if own_vectorizer(corpus) is not None:
+        return False
+    if is_one_word(spelling):
+        return spelling in _word_counts(corpus).words
+    pattern, splitting = term_pattern(spelling), splitting_of(corpus)
+    return any(pattern.search(plain_text(text, splitting)) for text in corpus.texts)
+
+
 class FittedFeatures:
     """A table's scaling, or a corpus's vocabulary and weights, learnt from the training rows.
 
@@ -55,7 +74,7 @@ class FittedFeatures:
     max_words, weighting
         For a corpus; see `make_vectorizer`.
     extra_words : sequence of str
-        Words of `corpus_words` that join the vocabulary beyond max_words.
+        Words, symbols and phrases that join the vocabulary beyond max_words.
     read_once : bool
         Whether to count the words of every text and keep the counts for later splits. Turn it off
         to use only a small sample of a large corpus.
@@ -87,8 +106,14 @@ class FittedFeatures:
             return
         self.encoder = new_vectorizer(data, max_words=max_words, weighting=weighting)
         if extra_words:
-            self.encoder = ExtendedVectorizer(**self.encoder.get_params(), extra_words=extra_words)
-        if read_once and isinstance(self.encoder, WordVectorizer):
+            settings = self.encoder.get_params() | {"extra_words": extra_words}
+            self.encoder = ExtendedVectorizer(**settings)
+        # The counts that are kept hold single words only.
+        if (
+            read_once
+            and all(map(is_one_word, extra_words))
+            and isinstance(self.encoder, WordVectorizer)
+        ):
             self._counts = _word_counts(data)
             self._train = self.encoder.fit_counts(self._counts.of_rows(self._train_rows))
         else:

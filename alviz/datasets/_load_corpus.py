@@ -9,7 +9,7 @@ from scipy import sparse
 
 from alviz._checks import check_matrix
 from alviz._limits import require_memory
-from alviz.datasets._corpus import Corpus
+from alviz.datasets._corpus import Corpus, with_splitting
 from alviz.datasets._listing import ListingVectorizer, as_listings, spell_words
 from alviz.datasets._named import catalogue
 from alviz.datasets._named.reviews import all_reviews, classroom_reviews
@@ -91,7 +91,8 @@ def load_corpus(
         return source
     asked = tuple(name for name in (label, index, *as_names(text)) if isinstance(name, str))
     options = FileOptions(encoding, separator, header, sheet, asked)
-    if source is None or (isinstance(source, str) and source in catalogue.CORPORA):
+    is_named = source is None or (isinstance(source, str) and source in catalogue.CORPORA)
+    if is_named:
         rows = _named(source or "reviews")
         text, label = "text", "label" if label is None else label
         if is_auto and source in catalogue.PAPER_CORPORA and vectorizer is None:
@@ -148,7 +149,8 @@ def load_corpus(
         vectorizer=vectorizer,
     )
     vars(corpus).update(_notes=tuple(rows.notes), _sheet=as_typed)
-    return corpus
+    # The lessons' numbers and the papers' protocols rely on the first way of splitting words.
+    return with_splitting(corpus, 1) if is_named and rows.name != "banking" else corpus
 
 
 def _named(name: str) -> Source:

@@ -1,6 +1,5 @@
 """Raw texts as a documents × words matrix."""
 
-import functools
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -16,7 +15,15 @@ from sklearn.utils.validation import check_is_fitted
 from alviz._checks import Ints, Matrix, check_choice, check_int
 from alviz._limits import available_memory, require_memory
 from alviz.datasets._reading.source import SMALLER
-from alviz.datasets._words import StopWords, split_words, stop_list
+from alviz.datasets._words import (
+    SPLITTINGS,
+    StopWords,
+    is_one_word,
+    plain_text,
+    split_words,
+    stop_list,
+    term_pattern,
+)
 
 WEIGHTINGS = ("tfidf", "counts")
 MAX_VOCABULARY = 1_000_000
@@ -43,7 +50,9 @@ class WordVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     protocol of Sindhwani et al. (2009).
     """
 
+    # `ExtendedVectorizer` has these as parameters. Older pickles rely on the values here.
     extra_words: Sequence[str] = ()
+    splitting = 1
 
     def __init__(
         self,
@@ -58,11 +67,12 @@ class WordVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_stop_words(self) -> frozenset[str]:
         """Return the words that are left out."""
-        return stop_list(self.stop_words)
+        return self._spelt_stop_words().difference(self.extra_words)
 
     def build_analyzer(self) -> Callable[[str], list[str]]:
         """Return the function from a text to its words, without the stop words."""
-        return functools.partial(_content_words, stop_words=self.get_stop_words())
+        stop_words = self.get_stop_words()
+        return lambda text: [word for word in self._split(text) if word not in stop_words]
 
     def fit(self, texts: Iterable[str], y: Any = None) -> Self:
         """Choose the vocabulary and its weights."""
@@ -78,7 +88,7 @@ class WordVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Do what `fit_transform` does, for texts whose words are counted already."""
         counts, words = counted
         frequency = np.bincount(counts.indices, minlength=len(words))
-        stop_words = stop_list(self.stop_words)
+        stop_words = {*self._spelt_stop_words(), *self._terms()}  # neither counts in max_words
         frequency[np.array([word in stop_words for word in words], dtype=bool)] = 0
         ranked = np.argsort(-frequency, kind="stable")  # ties stay in alphabetical order
         kept = np.sort(ranked[frequency[ranked] > 0][: self.max_words])
@@ -113,17 +123,30 @@ class WordVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
+    def _spelt_stop_words(self) -> frozenset[str]:
+        return frozenset(plain_text(word, self.splitting) for word in stop_list(self.stop_words))
+
+    def _terms(self) -> list[str]:
+        return [term for term in self.extra_words if not is_one_word(term)]
+
+    def _split(self, text: str) -> list[str]:
+        """Return a text's words, then each occurrence of a term such as "not working"."""
+        text = plain_text(text, self.splitting)
+        terms = [term for term in self._terms() for _ in term_pattern(term).finditer(text)]
+        return split_words(text) + terms
+
     def _check_settings(self) -> None:
+        check_choice(self.splitting, "splitting", SPLITTINGS)
         check_choice(self.weighting, "weighting", WEIGHTINGS)
         if self.max_words is not None:
             check_int(self.max_words, "max_words", low=1)
 
     def count_words(self, texts: list[str]) -> WordCounts:
         """Count every word, stop words included."""
-        require_room_to_count(texts, split_words, SMALLER)
-        if not any(map(split_words, texts)):
+        require_room_to_count(texts, self._split, SMALLER)
+        if not any(map(self._split, texts)):
             return WordCounts(sparse.csr_matrix((len(texts), 0)), np.empty(0, dtype=object))
-        counter = CountVectorizer(analyzer=split_words, dtype=np.float64)
+        counter = CountVectorizer(analyzer=self._split, dtype=np.float64)
         return WordCounts(counter.fit_transform(texts), counter.get_feature_names_out())
 
     def _in_vocabulary(self, counted: WordCounts) -> Matrix:
@@ -134,7 +157,7 @@ class WordVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _count_known(self, texts: list[str]) -> Matrix:
         counter = CountVectorizer(
-            analyzer=split_words, vocabulary=self.vocabulary_, dtype=np.float64
+            analyzer=self._split, vocabulary=self.vocabulary_, dtype=np.float64
         )
         return counter.transform(texts)
 
@@ -146,8 +169,9 @@ class WordVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class ExtendedVectorizer(WordVectorizer):
-    """Also keep extra_words, even if they are rare, stop words or absent from the texts.
+    """Also keep extra_words, even if they are rare, stop words, symbols or phrases.
 
+    `splitting` is one of `SPLITTINGS`.
     It is a class apart because stored results name `WordVectorizer` with its parameters.
     """
 
@@ -158,13 +182,11 @@ class ExtendedVectorizer(WordVectorizer):
         stop_words: StopWords = "default",
         weighting: str = "tfidf",
         extra_words: Sequence[str] = (),
+        splitting: int = 1,
     ) -> None:
         super().__init__(max_words=max_words, stop_words=stop_words, weighting=weighting)
         self.extra_words = extra_words
-
-    def get_stop_words(self) -> frozenset[str]:
-        """Return the words that are left out."""
-        return super().get_stop_words().difference(self.extra_words)
+        self.splitting = splitting
 
 
 def check_vocabulary(n_words: int, remedy: str) -> None:
@@ -194,10 +216,6 @@ def require_room_to_count(
     n_words, n_entries = len(frequencies) * scale**power, frequencies.total() * scale
     n_bytes = _BYTES_PER_WORD * n_words + _BYTES_PER_ENTRY * n_entries
     require_memory(n_bytes, purpose, remedy)
-
-
-def _content_words(text: str, stop_words: frozenset[str]) -> list[str]:
-    return [word for word in split_words(text) if word not in stop_words]
 
 
 def _as_list(texts: Iterable[str]) -> list[str]:

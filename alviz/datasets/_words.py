@@ -1,5 +1,7 @@
 """What counts as a word, in any language, and where a word stands in a text."""
 
+import functools
+import html
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -34,6 +36,26 @@ _ASCII_TOKEN = re.compile(r"\w\w+(?:(?<=n)'t\b)?|\bn't\b")  # the same words, te
 _WHOLE_WORD_ALONE = regex.compile(r"[\p{Hangul}]")
 _CHARACTER = regex.compile(r"\X")
 
+# The ways of splitting a text into words. Journals and pipelines store these numbers, so a change
+# to the words of a text needs a new one. 1 is `split_words`; 2 is that of `plain_text`.
+SPLITTINGS = (1, 2)
+
+_ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#x[0-9a-f]{1,6}|\w+);", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"""<(script|style)\b[^<>]*>[^<]*</\1> | <!--[^<>]*--> | <!doctype[^<>]*>
+    | </?[a-z][a-z0-9:]* (?:\s[^<>=]*=[^<>]*|\s*/?) >
+    | \b(?:https?://|www\.)[!#-;=?-~]+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Soft hyphens, marks of direction and the like. The zero-width space and the joiner within an emoji
+# stay. U+0640 only stretches an Arabic word.
+_INVISIBLE = regex.compile(
+    r"(?!\u200b|\u200d\p{So})[\p{Cf}\p{Variation_Selector}\u0640]",
+)
+# Ligatures, and the wide, narrow, joined and bold forms of letters.
+_STYLED = re.compile("[\ufb00-\ufdff\ufe70-\uffef\U0001d400-\U0001d7ff]+")
+_OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Arabic}\p{Hebrew}\p{Greek}])\p{Mn}+")
+
 
 def normalise(word: str) -> str:
     """Return a word as the vocabulary spells it."""
@@ -60,6 +82,45 @@ def locate_words(text: str) -> Iterator[tuple[str, int, int]]:
                 yield normalise(text[start:end]), start, end
         elif len(word := normalise(match[0])) > 1 or _WHOLE_WORD_ALONE.match(word):
             yield word, match.start(), match.end()
+
+
+def without_markup(text: str) -> str:
+    """Return what a reader sees: entities decoded, and no tags, links or invisible characters."""
+    text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
+    if "<" in text or "://" in text or "www." in text:
+        text = _MARKUP.sub(" ", text)
+    return text if text.isascii() else _INVISIBLE.sub("", text)
+
+
+def one_spelling(text: str) -> str:
+    """Return text in lower case, without what differs between writings of the same word."""
+    if text.isascii():
+        return text.lower()
+    text = _STYLED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), _INVISIBLE.sub("", text))
+    text = normalise(_OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", normalise(text))))
+    # In capitals these letters are I and SS, which do not tell which was meant.
+    return text.replace("ı", "i").replace("ß", "ss")
+
+
+def plain_text(text: str, splitting: int) -> str:
+    """Return the text in which words are looked for."""
+    return text if splitting == 1 else one_spelling(without_markup(text))
+
+
+@functools.lru_cache(maxsize=1024)
+def is_one_word(term: str) -> bool:
+    """Tell a word from a term that `split_words` never gives: "😡", "wi-fi" or "not working"."""
+    return split_words(term) == [term]
+
+
+@functools.lru_cache(maxsize=1024)
+def term_pattern(term: str) -> "regex.Pattern[str]":
+    """Return the pattern that finds a term, though not as a part of a longer word."""
+    letter = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Variation_Selector}\p{Cf}]]"
+    edge = rf"(?!(?<={letter}){letter})"
+    body = r"\s+".join(map(regex.escape, term.split()))
+    body = body.replace("'", "['’]").replace(r"\-", "[-‐‑]")
+    return regex.compile(edge + body + edge, regex.IGNORECASE | regex.VERSION1)
 
 
 def stop_list(stop_words: StopWords) -> frozenset[str]:

@@ -24,7 +24,7 @@ from alviz._checks import (
 )
 from alviz._labels import UNLABELED, encode, find_classes
 from alviz.datasets._corpus import Corpus
-from alviz.datasets._fitting import FittedFeatures, corpus_words
+from alviz.datasets._fitting import FittedFeatures, corpus_words, holds_term, spell_term
 from alviz.datasets._load_corpus import load_corpus
 from alviz.dual._training import Training
 from alviz.dual._vocabulary import find_spelling
@@ -100,8 +100,7 @@ class Split:
         self.test_rows = test_rows
         self.train_rows: Ints = np.setdiff1d(np.arange(len(corpus)), test_rows)
         self.n_documents = len(self.train_rows)
-        wanted = set(extra_words)
-        self.extra_words = tuple(sorted(wanted and wanted & (corpus_words(corpus) or set())))
+        self.extra_words = tuple(sorted({word for word in extra_words if holds_term(corpus, word)}))
         self._views: dict[str, Matrices] = {}
         names = self.view("tfidf").vectorizer.get_feature_names_out()
         self.vocabulary = tuple(map(str, names))
@@ -130,9 +129,11 @@ class Split:
         return cls(corpus, classes, test_rows, max_words, seed)
 
     def spelling(self, word: Any) -> str:
-        """Return a word as the vocabulary spells it, or would; refuse one that cannot join it."""
+        """Return a word, symbol or phrase as the vocabulary would spell it, if a text holds it."""
         if (in_texts := corpus_words(self.corpus)) is None:
             return find_spelling(word, self.columns, "word")
+        if isinstance(word, str) and holds_term(self.corpus, term := spell_term(self.corpus, word)):
+            return term
         return find_spelling(word, in_texts, "word", where="any text")
 
     def admit(self, word: Any) -> tuple[Self, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sklearn.exceptions import NotFittedError
 
-from alviz.datasets._words import normalise
+from alviz.datasets._words import normalise, one_spelling
 
 
 def word_columns(vocabulary: Any, n_words: int) -> dict[str, int]:
@@ -44,10 +44,11 @@ def find_spelling(
     if not isinstance(word, str):
         raise ValueError(f"{name}: a word must be a string, not {word!r}.")
     plain = normalise(word.strip())
-    for spelling in (word, word.strip(), plain):
+    for spelling in (word, word.strip(), plain, one_spelling(plain)):
         if spelling in words:
             return spelling
-    if len(parts := plain.split()) > 1 and (known := [part for part in parts if part in words]):
+    known = [part for part in plain.split() if part in words]
+    if known and where == "the vocabulary":
         raise ValueError(
             f"{name}: {word!r} is a phrase, which the vocabulary does not hold. "
             f"Give one word at a time, such as {known[-1]!r}."

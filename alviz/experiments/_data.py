@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from alviz._checks import Ints, Matrix, check_int, check_matrix, check_number, check_positions
 from alviz._labels import UNLABELED, encode, find_classes, label_array
 from alviz.datasets._contents import in_order_of, sheet_of, unused_prose
-from alviz.datasets._corpus import Corpus, new_vectorizer
+from alviz.datasets._corpus import Corpus, new_vectorizer, with_oldest_splitting
 from alviz.datasets._fitting import FittedFeatures
 from alviz.datasets._load_corpus import load_corpus
 from alviz.datasets._load_table import load_table
@@ -49,7 +49,10 @@ def labeled_data(data: Any, test: Any = None, labeled: Any = None) -> LabeledDat
         y = label_array(data[1], length=source.shape[0])
     elif isinstance(data, Corpus) or (isinstance(data, str) and data in CORPORA):
         source = load_corpus(data)
-        y, identity = source.y, [checksum(source.texts), new_vectorizer(source)]
+        y, identity = (
+            source.y,
+            [checksum(source.texts), new_vectorizer(with_oldest_splitting(source))],
+        )
     else:
         source = load_table(data)
         y, identity = source.y, source.X
