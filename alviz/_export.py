@@ -6,10 +6,26 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 # Apostrophes already there count too, so that taking one off is always the exact inverse.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@＝＋－＠])")
+_NEGATIVE_NUMBER = re.compile(r"-[.,]?[0-9][0-9., ]*(?:[eE][-+]?[0-9]+|%)?")
+
+
+class Tidied(str):
+    """A cell without its stray spaces and the like, which `to_csv` writes as it was typed."""
+
+    __slots__ = ("as_typed",)
+    as_typed: str
+
+    @classmethod
+    def of(cls, text: str, as_typed: str) -> "Tidied":
+        """Return the text, with a memory of the cell that it came from."""
+        tidied = cls(text)
+        tidied.as_typed = as_typed
+        return tidied
 
 
 def to_csv(frame: pd.DataFrame, path: str | os.PathLike[str] | None = None) -> str:
@@ -57,9 +73,12 @@ def _escaped(column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def _escape(cell: Any) -> Any:
-    if isinstance(cell, numbers.Number) or not _FORMULA.match(str(cell)):
-        return cell
-    return f"{_guard(str(cell))}{cell}"
+    if isinstance(cell, np.ndarray):  # NumPy would round its numbers, and leave out the middle
+        return cell.tolist()
+    text = cell.as_typed if isinstance(cell, Tidied) else str(cell)
+    if isinstance(cell, numbers.Number) or not _FORMULA.match(text):
+        return text if isinstance(cell, str) else cell
+    return text if _NEGATIVE_NUMBER.fullmatch(text) else _guard(text) + text
 
 
 def markdown_section(title: str, caption: str, table: pd.DataFrame) -> str:

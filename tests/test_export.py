@@ -26,7 +26,7 @@ def test_text_stays_text_and_numbers_stay_numbers():
     assert cells(to_csv(frame)) == [
         ["'@row", "'=head", "n", "mixed", "kind"],
         ["'+a", "'=1+1", "-1.5", "-3", "'-"],
-        ["b", "'-2", "2.0", "'\t@x", "'+"],
+        ["b", "-2", "2.0", "'\t@x", "'+"],
         ["'\rc", "", "", "a-b", "'-"],
     ]
     pd.testing.assert_frame_equal(frame, before)

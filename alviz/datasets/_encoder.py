@@ -21,7 +21,7 @@ from alviz.datasets._reading.cells import (
     fold,
     looks_like_gap,
 )
-from alviz.datasets._reading.features import Feature
+from alviz.datasets._reading.features import Feature, spread_vectors
 from alviz.datasets._reading.read import read_source
 from alviz.datasets._reading.source import FileOptions, Source
 from alviz.datasets._table import Table, apply_codings, fit_coding
@@ -76,6 +76,8 @@ class RowEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             X = X.to_frame().T.infer_objects()
         names = tuple(title for title in self.columns if isinstance(title, str))
         source = read_source(X, FileOptions(column_names=names))
+        lists = [title for title in source.frame.columns if f"{title}[0]" in self.columns]
+        source, _ = spread_vectors(source, lists)
         features = []
         for title, feature in zip(self._find(source), self._blanks(), strict=True):
             read = _codes if feature.levels else _numbers
@@ -101,9 +103,7 @@ class RowEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 def fitted_encoder(table: Table, train_rows: Ints) -> RowEncoder:
     """Return an encoder with the fills and scaling of the training rows. It holds no rows."""
     kinds = (feature.levels or feature.decimal for feature in table._features)
-    encoder = RowEncoder(
-        dict(zip(table._sheet.content_titles, kinds, strict=True)), scale=table._scale
-    )
+    encoder = RowEncoder(dict(zip(table._feature_titles, kinds, strict=True)), scale=table._scale)
     return encoder._learn(table._features, train_rows)
 
 

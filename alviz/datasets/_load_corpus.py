@@ -128,9 +128,9 @@ def load_corpus(
             raise ValueError("words names the columns of a matrix, but source holds texts.")
         titles = [find_column(rows, name, "text") for name in as_names(text)]
         if not titles:
-            titles = [infer_text(rows, rest)]
+            titles = infer_text(rows, rest)
             if len(rest) > 1 and fold(titles[0]) != "text":
-                rows.notes.append(f"Texts from the column {titles[0]!r}; text= names another.")
+                rows.notes.append(f"Texts from {listed(titles)}; text= names another.")
         y, label_titles = take_labels(
             rows, label, missing_label, taken=taken + titles, of_texts=True
         )

@@ -15,6 +15,7 @@ from alviz.datasets._phrases import listed
 from alviz.datasets._reading.cells import cells_of, fold
 from alviz.datasets._reading.columns import added_columns, as_names, holds_prose, holds_words
 from alviz.datasets._reading.features import usable_features
+from alviz.datasets._reading.parquet import parquet_parts
 from alviz.datasets._reading.read import read_source
 from alviz.datasets._reading.source import LABEL_NAMES, TEXT_NAMES, FileOptions, Source
 from alviz.datasets._table import Table
@@ -58,7 +59,8 @@ def _evident_kind(source: Any) -> bool | None:
         return source in catalogue.CORPORA
     if isinstance(source, str | os.PathLike):
         # Path.is_dir would raise an error for a long text that was passed in place of a path.
-        return True if os.path.isdir(Path(source).expanduser()) else None  # noqa: PTH112
+        path = Path(source).expanduser()
+        return True if os.path.isdir(path) and not parquet_parts(path) else None  # noqa: PTH112
     is_flat = isinstance(source, list | tuple) or getattr(source, "ndim", None) == 1
     return True if is_flat and any(isinstance(item, str) for item in source) else None
 

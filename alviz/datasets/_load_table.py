@@ -19,7 +19,7 @@ from alviz.datasets._reading.columns import (
     take_index,
     take_labels,
 )
-from alviz.datasets._reading.features import Feature, describe, read_features
+from alviz.datasets._reading.features import Feature, describe, read_features, spread_vectors
 from alviz.datasets._reading.read import read_source
 from alviz.datasets._reading.source import SMALLER, FileOptions, Source
 from alviz.datasets._sheet import Sheet
@@ -103,9 +103,10 @@ def load_table(
     y, label_titles = take_labels(rows, label, missing_label, taken=taken + chosen + added)
     if set(label_titles) & set(chosen):
         raise ValueError(f"features includes the label column {label_titles[0]!r}. Leave it out.")
+    widened, spread = spread_vectors(rows, chosen)
     used = read_features(
-        rows,
-        chosen
+        widened,
+        spread
         or [title for title in rows.frame.columns if title not in taken + added + label_titles],
         chosen=bool(chosen),
         categorical=[find_column(rows, name, "categorical") for name in categorical],
@@ -113,7 +114,12 @@ def load_table(
     )
     unused = tuple(title for title in added if title not in chosen + label_titles + taken)
     as_typed = Sheet(
-        rows.frame, rows.lines, tuple(used), tuple(label_titles), unused, rows.sheet_rows
+        rows.frame,
+        rows.lines,
+        tuple(dict.fromkeys(chosen or used)),
+        tuple(label_titles),
+        unused,
+        rows.sheet_rows,
     )
     return _assemble(rows, used, y, as_typed, scale)
 
@@ -147,6 +153,7 @@ def _assemble(rows: Source, used: dict[Any, Feature], y: Any, sheet: Sheet, scal
         index=frame.index,
         summary="\n".join(summary),
         _features=tuple(features),
+        _feature_titles=tuple(used),
         _scale=scale,
         _sheet=sheet,
     )
@@ -156,11 +163,15 @@ def _with_numbers(frame: pd.DataFrame, used: dict[Any, Feature]) -> pd.DataFrame
     """Return a file's rows with its numbers as numbers, since a file holds them as text."""
     columns: dict[Any, Any] = {}
     for title, column in frame.items():
-        if title in used and not (used[title].levels or used[title].has_leading_zeros):
+        is_numbers = title in used and not (used[title].levels or used[title].has_leading_zeros)
+        # A float would change the last digits of a long identifier.
+        if is_numbers and not (np.abs(used[title].values) >= 2**53).any():
             values = used[title].values
-            is_whole = ((values == np.round(values)) & (np.abs(values) < 2**53)).all()
+            is_whole = (values == np.round(values)).all()
             columns[title] = values.astype(np.int64) if is_whole else values
         else:
             cells = cells_of(column)
-            columns[title] = (None not in cells and as_whole_numbers(cells)) or cells
+            whole = None not in cells and as_whole_numbers(cells)
+            is_words = any(isinstance(cell, str) for cell in cells)
+            columns[title] = whole or (cells if is_words else column)
     return pd.DataFrame(columns, index=frame.index)

@@ -46,6 +46,8 @@ def fit_coding(feature: Feature, train_rows: Ints | slice, *, scale: bool) -> Co
         sizes = np.bincount(seen.astype(int), minlength=len(feature.levels))
         # A category that training never saw must not move the rows that have it.
         return Coding(width, int(sizes.argmax()), is_used=(sizes > 0) & (sizes < seen.size))
+    if feature.is_tick_box:  # a gap becomes 0, and the one number 1
+        return Coding(width, seen[0] - 1, scaling=(1.0, seen[0] - 1, 1.0))
     middle = len(seen) // 2, (len(seen) - 1) // 2
     median = float((np.partition(seen, middle)[list(middle)] / 2).sum())  # avoids overflow
     if not scale:
@@ -96,6 +98,7 @@ class Table:
     index: "pd.Index[Any]"
     summary: str
     _features: tuple[Feature, ...] = field(kw_only=True)
+    _feature_titles: tuple[Any, ...] = field(kw_only=True)
     _scale: bool = field(kw_only=True)
     _sheet: Sheet = field(kw_only=True)
 

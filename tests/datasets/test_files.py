@@ -184,7 +184,7 @@ def test_formulas_give_their_saved_values_or_a_warning(tmp_path):
         ("a;b\n1,234;0,5\n2,500;1,5\n", [[1.234, 0.5], [2.5, 1.5]], None),
         ('a,b\n"1,234",5\n999,6\n', [[1234, 5], [999, 6]], None),
         ("a,label\n1,0\n2,NA\n3,1.0\n", [[1], [2], [3]], [0, None, 1]),
-        ("a,label\n1,EU\n2,NA\n3,null\n", [[1], [2], [3]], ["EU", "NA", "null"]),
+        ("a,label\n1,\n2,NA\n3,null\n", [[1], [2], [3]], [None, "NA", "null"]),
         ("a,label\n1,01\n2,1\n", [[1], [2]], ["01", "1"]),
         ("a,label\n1,TRUE\n2,false\n", [[1], [2]], [True, False]),
         ("a,ticked\n5,x\n3,\n4,x\n", [[5, 1], [3, 0], [4, 1]], None),

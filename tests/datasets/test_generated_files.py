@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 import pandas as pd
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from alviz import load_corpus, load_table
@@ -23,10 +23,12 @@ prose = st.text(' abcé中,;|\t\n".0', max_size=20).map(lambda middle: f"x{middl
     title=st.sampled_from(["", "Tickets\n\n"]),
 )
 def test_any_texts_survive(save, rows, separator, encoding, ending, title):
+    # Such a cell can look exactly like two whole rows with a stray quotation mark in each.
+    assume(separator != "\t" or not any({"\t", "\n"} <= set(text) for text, _ in rows))
     file = io.StringIO()
     writer = csv.writer(file, delimiter=separator, lineterminator=ending)
     writer.writerows([("text", "label"), *rows, ("last", "z")])
-    corpus = load_corpus(save((title + file.getvalue()).encode(encoding)))
+    corpus = load_corpus(save((title + file.getvalue()).encode(encoding)), missing_label="")
     assert list(zip(corpus.texts, corpus.y, strict=True))[:-1] == rows
 
 

@@ -61,8 +61,7 @@ def test_any_word_of_any_text_is_admitted(pets):
     assert set(wider.vocabulary) == {*split.vocabulary, "motorcycle", "the", "unseen"}
     with pytest.raises(ValueError, match=r"not in any text\. Did you mean 'motorcycle'"):
         split.admit("motorcykle")
-    with pytest.raises(ValueError, match="one word at a time, such as 'motorcycle'"):
-        split.admit("the Motorcycle")
+    assert split.admit("the Motorcycle")[1] == "the motorcycle"
 
 
 def test_extra_words_that_add_nothing_change_nothing(pets):

@@ -12,13 +12,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alviz._export import unescape
+from alviz._export import Tidied, unescape
 
 # Gaps among numbers. Among words they are values like any other: "None" and "NA" can be classes.
 _GAP = re.compile(
     r"n\.?/?a\.?|nan|nat|null|none|nil|missing|unknown|<na>|\\n|[-–—?.]+|#[a-z/0]+[!?]?",
     re.IGNORECASE,
 )
+# What programs write where there is no value.
+NO_VALUE = frozenset(("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"))
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _WHOLE = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,299})(?:[.,]0{1,2})?")
 _UNIT = re.compile(r"\s*[$€£¥₹%]\s*")
@@ -31,12 +33,29 @@ _NUMBER = {
     for point, group in (".,", ",.")
 }
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:z|utc|[-+]\d\d:?\d\d))?"
+_ZONE = r"(?: ?(?:z|utc|gmt|(?-i:[A-Z]{2,4}[TZ])))?(?: ?[-+]\d\d?(?::?\d\d)?)?"
+_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?m\.?)?" + _ZONE
 _DATE = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     r"(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){1,2}"
-    rf"|\d\d?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:(?:t|,? ){_TIME})?|{_TIME}",
+    rf"|\d\d?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(?:(?:t|,? | at ){_TIME})?"
+    rf"|\w{{3}} {_MONTH} +\d\d? {_TIME} \d{{4}}|{_TIME}",
     re.IGNORECASE,
 )
+
+
+class Quoted(str):
+    """One of NO_VALUE that its file has in quotation marks, and which is therefore a word."""
+
+    __slots__ = ()
+
+
+def read_cell(cell: Any) -> Any:
+    """Return a file's cell tidied. If that changes it, it remembers how it was typed."""
+    text = tidy(cell)
+    if text is cell or text == cell:
+        return cell
+    return text if text is None or cell.startswith("'") else Tidied.of(text, cell)
 
 
 def tidy(cell: Any) -> Any:

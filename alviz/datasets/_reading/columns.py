@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from alviz._labels import is_missing, label_array
 from alviz.datasets._phrases import listed
 from alviz.datasets._reading.cells import (
+    NO_VALUE,
+    Quoted,
     as_whole_numbers,
     cells_of,
     fold,
@@ -34,6 +36,11 @@ from alviz.datasets._reading.source import (
 _MAX_CLASSES = 20  # for guessing that a column holds labels; one that is named may have any number
 # The columns that alviz writes beside "label" in a file of predictions.
 _ADDED = re.compile(r"source|held_out|predicted|score|probability(?:_.+)?")
+_PAPER_PARTS = ("title", "article title", "document title"), ("abstract", "abstract note")
+_ITEM = r"""'[^']*'|"[^"]*"|-?\d+"""
+_WRITTEN_LIST = re.compile(
+    rf"\[(?:{_ITEM})?\]|\[(?=['\"])(?:(?:{_ITEM}),? ?)+\]"
+)  # as to_csv leaves one
 
 
 class TextColumnNeededError(ValueError):
@@ -192,11 +199,13 @@ def holds_words(column: "pd.Series[Any]") -> bool:
 
 
 def _read_labels(source: Source, title: Any, missing_label: Any) -> NDArray[Any] | None:
-    column = source.frame[title]
+    column = _accepted(source, title)
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return given_labels(column.to_numpy(), missing_label, len(column))
     cells = cells_of(column)
     for position, cell in enumerate(cells):
+        if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(cell):
+            cell = [item.strip("'\"") for item in re.findall(_ITEM, cell)]
         if isinstance(cell, list | np.ndarray) and len(cell) <= 1:  # as annotation tools export
             cell = cells[position] = tidy(cell[0]) if len(cell) else None
         if isinstance(cell, list | dict | set | np.ndarray):
@@ -207,12 +216,37 @@ def _read_labels(source: Source, title: Any, missing_label: Any) -> NDArray[Any]
     if missing_label is not None:
         marks = {fold(missing_label), f"{missing_label}.0"}
         cells = [None if cell is not None and fold(cell) in marks else cell for cell in cells]
+    bare = [i for i, c in enumerate(cells) if c in NO_VALUE and not isinstance(c, Quoted)]
+    if bare and source.quotes_text:
+        source.notes.append(f"A label {cells[bare[0]]} without quotation marks means unlabelled.")
+        for position in bare:
+            cells[position] = None
     if cells.count(None) == len(cells):
         return None
     labels = _typed_labels(cells, source)
+    if bare and source.separator and missing_label is None and None not in labels:
+        raise ValueError(
+            f"{source.name}, {source.place(bare[0])}: the label {cells[bare[0]]!r} may mean "
+            f"unlabelled. If so, empty such cells or pass missing_label={cells[bare[0]]!r}. "
+            "If it is a class, rename it or pass missing_label=''."
+        )
     if None not in labels and all(isinstance(value, int | float) for value in labels):
         return np.array(labels)
     return np.fromiter(labels, dtype=object)
+
+
+def _accepted(source: Source, title: Any) -> "pd.Series[Any]":
+    """Return a column without the suggestions that were turned down, as Prodigy records them."""
+    column, frame = source.frame[title], source.frame
+    # In a download of alviz's own, the labels are newer than those verdicts.
+    if title == "answer" or "answer" not in frame or frame.columns[0] in ("line", "row"):
+        return column
+    is_refused = frame["answer"].astype(str).isin(["reject", "ignore"])
+    if is_refused.any():
+        places = listed(map(source.place, np.flatnonzero(is_refused).tolist()), 5, quote=False)
+        source.notes.append(f"Unlabelled, because 'answer' is reject or ignore: {places}.")
+        return column.astype(object).mask(is_refused)
+    return column
 
 
 def _typed_labels(cells: list[Any], source: Source) -> list[Any]:
@@ -241,22 +275,27 @@ def _typed_labels(cells: list[Any], source: Source) -> list[Any]:
     return labels
 
 
-def infer_text(source: Source, titles: list[Any]) -> Any:
-    """Return the title of the column of texts, or raise if there is not exactly one."""
+def infer_text(source: Source, titles: list[Any]) -> list[Any]:
+    """Return the title of the column of texts, or those of a paper's title and abstract."""
+    named = [title for title in titles if fold(title) in TEXT_NAMES]
+    paper = [t for part in _PAPER_PARTS for t in titles if fold(t) in part]
+    if not named and len(paper) == 2 and fold(paper[1]) in _PAPER_PARTS[1]:
+        return paper
     wordy = [t for t in titles if fold(t) not in ANY_LABEL_NAMES and holds_words(source.frame[t])]
     sizes = {t: source.frame[t].count() for t in wordy if holds_prose(source.frame[t])}
     # A nearly empty column, such as one that a few texts spilt into, is no rival.
     prose = [title for title, size in sizes.items() if 4 * size >= max(sizes.values())]
     candidates = (
-        [title for title in titles if fold(title) in TEXT_NAMES]
+        named
         or prose
         or [title for title in wordy if fold(title) in LIKELY_TEXT_NAMES]
         or [t for t in wordy if len(titles) == 1 or not _holds_classes(source.frame[t])]
     )
     if len(candidates) > 1:
+        longest = max(candidates, key=lambda t: sum(len(str(c)) for c in source.frame[t].dropna()))
         raise TextColumnNeededError(
             f"The texts of {source.name} could be in {listed(candidates)}. Name one, as in "
-            f"text={candidates[0]!r}, or join several with text={candidates[:2]}; in the file, "
+            f"text={longest!r}, or join several with text={candidates[:2]}; in the file, "
             f"rename one to 'text'. The columns are {listed(source.frame.columns, 40)}.",
             candidates,
         )
@@ -265,7 +304,7 @@ def infer_text(source: Source, titles: list[Any]) -> Any:
             f"{source.name} has no column of texts among {listed(source.frame.columns, 40)}. "
             "Name it with text=, or load measurements with alviz.load_table."
         )
-    return candidates[0]
+    return candidates
 
 
 def holds_prose(column: "pd.Series[Any]") -> bool:

@@ -5,21 +5,22 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from alviz._limits import require_memory
-from alviz.datasets._reading.cells import is_number, looks_like_gap, tidy
-from alviz.datasets._reading.layout import Row, names_a_column
-from alviz.datasets._reading.source import SMALLER, FileOptions, check_rows
+from alviz.datasets._reading.cells import NO_VALUE, Quoted, is_number, looks_like_gap, read_cell
+from alviz.datasets._reading.layout import Row, find_table, names_a_column
+from alviz.datasets._reading.source import SMALLER, FileOptions, Source, check_rows
 
 _SEPARATORS = ("\t", ";", "|", ",")  # ties go to the first: commas also occur in numbers and prose
 _SPACES = " "
 _BYTES_PER_CELL, _BYTES_PER_LINE = 100, 250  # at the peak of loading, beside the text itself
 
 
-def read_rows(
+def read_delimited(
     lines: list[str], name: str, options: FileOptions, *, may_be_prose: bool
-) -> tuple[list[Row], str | None]:
-    """Return the rows and their separator, which is None if each line is one cell."""
+) -> Source:
+    """Return the table in the lines, and empty their list to free its memory."""
     separator = options.separator
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)):
         lines[0], separator = "\n", separator or declared[1]
@@ -30,31 +31,52 @@ def read_rows(
         n_cells = len(lines) + (sum(line.count(separator) for line in lines) if separator else 0)
         n_bytes = sum(map(sys.getsizeof, lines)) + _BYTES_PER_LINE * len(lines)
         require_memory(n_bytes + _BYTES_PER_CELL * n_cells, f"reading {name}", SMALLER)
-        if not separator and may_be_prose:
-            check_rows(len(lines) - 1, name)
-            return [Row(number, [tidy(line)]) for number, line in enumerate(lines, 1)], None
-        rows = []
-        for number, cells in _records(lines, separator, name):
-            rows.append(Row(number, [tidy(cell) for cell in cells]))
-            check_rows(len(rows) - 1, name)
-        return rows, separator or None
+        if is_prose := may_be_prose and not separator:
+            rows = [Row(n, [read_cell(line.rstrip("\r\n"))]) for n, line in enumerate(lines, 1)]
+        else:
+            records = _records(lines, separator, name, _find_quote(lines[:1000], separator))
+            rows = [Row(number, list(map(read_cell, cells))) for number, cells in records]
     finally:
         csv.field_size_limit(limit)
+    check_rows(len(rows) - 1, name)
+    quotes_text = bool(lines and re.fullmatch(r'("[^"]*"\W?)+\s*', lines[0]))
+    lines.clear()
+    if is_prose and options.header is None:
+        first = next((row.cells for row in rows if row.filled), [])
+        options = FileOptions(header=names_a_column(first, options))
+    source = find_table(rows, name, options, separator or None)
+    source.quotes_text = quotes_text
+    if rows[-1].line != len(rows):
+        numbers = {row.line: number for number, row in enumerate(rows, 1)}
+        source.sheet_rows = [numbers[line] for line in source.lines or ()]
+    return source
+
+
+def _find_quote(lines: list[str], separator: str | None) -> str:
+    """Take apostrophes as the quotation marks only if nothing else makes the rows equally wide."""
+    usual, other = (
+        {len(cells) for _, cells in _records(lines, separator, None, quote) if cells}
+        for quote in "\"'"
+    )
+    return "'" if len(usual) > 1 and other == {min(usual)} else '"'
 
 
 def _records(
-    lines: list[str], separator: str | None, name: str | None
+    lines: list[str], separator: str | None, name: str | None, quote: str = '"'
 ) -> Iterator[tuple[int, list[str]]]:
     """Yield each record with its line number. Without a name for the error, never fail."""
     delimiter = separator or "\x1f"  # csv needs one, and this never occurs in text
     n_tabs = Counter(line.count("\t") for line in lines[:1000] if "\t" in line).most_common(1)
+    is_spaced = separator == _SPACES or any(f'{delimiter} "' in line for line in lines)
     start = 0
     while start < len(lines):
         first = start
         rest = (lines[number] for number in range(first, len(lines)))
         if separator == _SPACES:
             rest = (line.strip().removeprefix("# ") for line in rest)  # as NumPy marks a header
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            rest, delimiter=delimiter, quotechar=quote, skipinitialspace=is_spaced, strict=True
+        )
         try:
             for cells in reader:
                 end = first + reader.line_num
@@ -62,7 +84,7 @@ def _records(
                     spanned = (line for line in lines[start:end] if line.strip())
                     if all(line.count("\t") == n_tabs[0][0] for line in spanned):
                         raise csv.Error  # these are whole rows, between two stray quotation marks
-                yield start + 1, cells
+                yield start + 1, _mark_quoted(cells, "".join(lines[start:end]), reader.dialect)
                 start = end
         except csv.Error:
             line = lines[start].rstrip("\r\n")
@@ -76,6 +98,15 @@ def _records(
                     'it. Close it, and write a quotation mark within a cell twice ("").'
                 ) from None
             start += 1
+
+
+def _mark_quoted(cells: list[str], record: str, dialect: Any) -> list[str]:
+    """Tell "NA" from NA, which the csv module does not, by reading the record again without it."""
+    for mark in NO_VALUE.intersection(cells):
+        if f'"{mark}"' in record:
+            again = next(csv.reader([record.replace(f'"{mark}"', '"?"')], dialect))
+            cells = [Quoted(c) if c == mark != a else c for c, a in zip(cells, again, strict=False)]
+    return cells
 
 
 def _split_loosely(line: str, delimiter: str) -> list[str]:

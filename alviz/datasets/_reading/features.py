@@ -1,9 +1,10 @@
 """The user's columns as features: which hold numbers, which categories, and which are no use."""
 
 import itertools
+import json
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,12 @@ class Feature:
     has_leading_zeros: bool = False  # as the postcode 08986 has
 
     @property
+    def is_tick_box(self) -> bool:
+        """Tell whether it holds one number and gaps, so that filling them would erase it."""
+        known = self.values[~np.isnan(self.values)]
+        return not self.levels and 0 < known.size < self.values.size and known.min() == known.max()
+
+    @property
     def encoded_names(self) -> list[str]:
         """Name the columns that this becomes; two categories need only one."""
         levels = self.levels[1:] if len(self.levels) == 2 else self.levels
@@ -75,15 +82,41 @@ def read_features(
         elif isinstance(feature, Feature):
             features[title] = feature
     reasons = [f"{listed(names)} ({reason})" for reason, names in left_out.items()]
+    can_choose = left_out.keys() - {"dates", "empty", "lists"}
+    advice = "Choose yourself with features=[...]. " if can_choose else ""
     if not features:
         raise ValueError(
             f"{source.name} has no column to use as a feature"
             + (f": left out {'; '.join(reasons)}. " if reasons else " beside its labels. ")
-            + "Name the columns with features=[...], or load texts with alviz.load_corpus."
+            + f"{advice}For texts, use alviz.load_corpus."
         )
     if reasons:
-        source.notes.append(f"Left out {'; '.join(reasons)}. Choose yourself with features=[...].")
+        source.notes.append(f"Left out {'; '.join(reasons)}. {advice}".strip())
     return features
+
+
+def vectors_of(column: "pd.Series[Any]") -> Floats | None:
+    """Return a column of equally long lists of numbers, such as embeddings, as a matrix."""
+    if column.dtype.kind != "O":
+        return None
+    try:
+        matrix = np.array([json.loads(c) if isinstance(c, str) else c for c in column], dtype=float)
+    except (OverflowError, RecursionError, TypeError, ValueError):
+        return None
+    return matrix if matrix.ndim == 2 and matrix.size else None
+
+
+def spread_vectors(source: Source, titles: list[Any]) -> tuple[Source, list[Any]]:
+    """Give each number of such lists a column of its own, and return the titles with those."""
+    frames, spread = [source.frame], []
+    for title in titles:
+        if (matrix := vectors_of(source.frame[title])) is None:
+            spread.append(title)
+        else:
+            names = [f"{title}[{position}]" for position in range(matrix.shape[1])]
+            frames.append(pd.DataFrame(matrix, source.frame.index, names))
+            spread += names
+    return replace(source, frame=pd.concat(frames, axis=1)) if frames[1:] else source, spread
 
 
 def usable_features(source: Source, titles: list[Any]) -> list[Feature]:
@@ -103,7 +136,9 @@ def usable_features(source: Source, titles: list[Any]) -> list[Feature]:
 def describe(features: list[Feature], *, scale: bool) -> list[str]:
     """Say what encoding does to each feature."""
     lines = []
-    if numeric := [feature.name for feature in features if not feature.levels]:
+    if numeric := [
+        feature.name for feature in features if not (feature.levels or feature.is_tick_box)
+    ]:
         treatment = "standardised" if scale else "as given"
         lines.append(f"Numbers, {treatment}: {listed(numeric, quote=False)}.")
     if padded := [feature.name for feature in features if feature.has_leading_zeros]:
@@ -111,9 +146,11 @@ def describe(features: list[Feature], *, scale: bool) -> list[str]:
             f"Leading zeros suggest codes rather than numbers in {listed(padded)}. Name a column "
             "of codes with categorical=[...], and one that names the rows with index=."
         )
-    if levels := [f"{f.name} ({len(f.levels)})" for f in features if f.levels]:
+    if levels := [
+        f"{f.name} ({len(f.levels) or 2})" for f in features if f.levels or f.is_tick_box
+    ]:
         lines.append(f"Categories, as columns of 0 and 1: {listed(levels, quote=False)}.")
-    gaps = {feature.name: int(np.isnan(feature.values).sum()) for feature in features}
+    gaps = {f.name: int(np.isnan(f.values).sum()) for f in features if not f.is_tick_box}
     if total := sum(gaps.values()):
         places = listed((f"{name} ({n:,})" for name, n in gaps.items() if n), quote=False)
         lines.append(f"Filled {count(total, 'gap')} with the median or commonest value: {places}.")
@@ -142,7 +179,7 @@ def _read_column(
     if column.dtype.kind == "m":
         return Feature(name, column.dt.total_seconds().to_numpy(dtype=float))
     if isinstance(filled[0], list | dict | set | np.ndarray):
-        return "lists"
+        return "lists" if vectors_of(column) is None else "lists of numbers"
     is_declared = isinstance(column.dtype, pd.CategoricalDtype)
     if not is_declared and (numbers := _numbers(source, title, cells, decimal)) is not None:
         is_padded = any(isinstance(cell, str) and _PADDED.fullmatch(cell) for cell in cells)

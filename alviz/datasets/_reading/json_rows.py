@@ -9,7 +9,7 @@ import pandas as pd
 
 from alviz._limits import require_memory
 from alviz.datasets._phrases import listed
-from alviz.datasets._reading.cells import tidy
+from alviz.datasets._reading.cells import read_cell
 from alviz.datasets._reading.source import SMALLER, Source, check_rows
 
 _BYTES_PER_VALUE = 120
@@ -52,7 +52,19 @@ def _read_objects(all_lines: list[str], name: str) -> Source:
             f"{name} holds a single JSON object. Give one object for each row, in a list or one "
             "a line; in pandas, to_json(orient='records')."
         )
+    for record in records:
+        if "label" not in record and (choices := _choices(record.get("annotations", ()))):
+            record["label"] = choices
     return Source(name, pd.DataFrame(records, dtype=object), lines=numbers)
+
+
+def _choices(annotations: Any) -> list[str]:
+    """Return the classes that were chosen for a task of Label Studio's."""
+    try:
+        parts = [part for a in annotations if not a.get("was_cancelled") for part in a["result"]]
+        return sorted({choice for part in parts for choice in part["value"].get("choices", ())})
+    except (AttributeError, KeyError, TypeError):  # another tool's annotations
+        return []
 
 
 def _json_line(line: str, number: int, name: str) -> Any:
@@ -75,4 +87,4 @@ def _flatten(record: Any, name: str, prefix: str = "") -> Iterator[tuple[str, An
         if isinstance(value, dict):
             yield from _flatten(value, name, f"{prefix}{key.strip()}.")
         else:
-            yield prefix + key.strip(), tidy(value)
+            yield prefix + key.strip(), read_cell(value)

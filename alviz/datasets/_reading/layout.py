@@ -91,9 +91,16 @@ def _find_start(
                 "Give the line of the column names, counting from 1, or False if there is none."
             )
         return lines.index(options.header), True
+    if options.header is not False and _has_two_headers(rows):
+        return 0, True
     top = _Top(rows[:_SAMPLE], after_blank, options)
     start = top.first_row()
-    return start, top.is_header(start) if options.header is None else options.header
+    has_header = top.is_header(start) if options.header is None else options.header
+    # With no header between, a text whose other cells are empty is a row rather than a title.
+    is_joined = all(len(row.cells) == len(rows[start].cells) for row in rows[:start])
+    if not has_header and is_joined and rows[start].line == start + 1 and 0 not in top.numeric:
+        return 0, False
+    return start, has_header
 
 
 class _Top:
@@ -195,60 +202,80 @@ def _may_be_header(row: Row, below: list[Row], numeric: list[int]) -> bool:
     return len(_cells_unlike_those_below(row, below)) == len(row.filled)
 
 
+def _has_two_headers(rows: list[Row]) -> bool:
+    """Tell whether a survey's questions stand over a row of their options or kinds of answer."""
+    if len(rows) < 3 or rows[0].at(0) is None or rows[1].at(0) is not None:
+        return False
+    questions, options, *answers = rows[:_SAMPLE]
+    is_words = all(is_word(row.cells[column]) for row in rows[:2] for column in row.filled)
+    is_known = any(cell in ("Response", "Open-Ended Response") for cell in options.cells)
+    fills_gaps = any(questions.at(column) is None for column in options.filled)
+    is_numbered = all(is_value(row.at(0)) for row in answers)
+    spans = len(questions.filled) > 1 and len(questions.cells) >= len(options.cells)
+    return is_words and is_numbered and spans and (is_known or fills_gaps)
+
+
 def _without_extra_headers(header: Row, body: list[Row], notes: list[str]) -> list[Row]:
     kept = [row for row in body if row.cells != header.cells]
     if len(kept) < len(body):
         notes.append(f"Skipped {count(len(body) - len(kept), 'repeat')} of the header.")
-    if n_rows := _n_question_rows(kept):
+    if _has_two_headers([header, *kept[:_SAMPLE]]):
+        for column in kept[0].filled:  # an option under no question of its own names its column
+            header.cells[column] = header.cells[column] or kept[0].cells[column]
+        n_rows = 1
+    else:
+        n_rows = _n_describing_rows(kept) if len(header.filled) > 1 else 0
+    if n_rows:
         lines = listed(row.line for row in kept[:n_rows])
         notes.append(f"Skipped the lines that describe the columns: {lines}.")
-        return kept[n_rows:]
-    if len(kept) > 2:
-        first, second = kept[:2]
-        cells = [first.cells[position] for position in first.filled]
-        is_bracketed = all(_UNIT.fullmatch(str(cell)) for cell in cells)
-        over_numbers = sum(
-            (is_word(first.cells[position]) or first.cells[position] == "-")
-            and is_value(second.at(position))
-            for position in first.filled
-        )
-        # Units stand over numbers only; a row of data would have its other cells too.
-        is_units = over_numbers == len(cells) or (is_bracketed and over_numbers)
-        is_rule = len(cells) > 1 and all(set(str(cell)) <= set("-=:+ ") for cell in cells)
-        if is_rule or (is_units and len(header.filled) > 1):
-            notes.append(f"Skipped line {first.line}, which holds units or dashes.")
-            return kept[1:]
-    return kept
+    return kept[n_rows:]
 
 
-def _n_question_rows(body: list[Row]) -> int:
-    """Count the rows of questions and import codes that a survey's export has under its header."""
+def _n_describing_rows(body: list[Row]) -> int:
+    """Count the rows of units, dashes, questions or import codes that cannot be data."""
     for position, row in enumerate(body[:2]):
         if all(str(row.cells[column]).startswith('{"ImportId"') for column in row.filled):
             return position + 1
-    if len(body) < 4 or not all(is_word(body[0].cells[column]) for column in body[0].filled):
+    if len(body) < 3:
         return 0
-    below = body[1:_SAMPLE]
-    over_numbers = sum(all(is_value(row.at(column)) for row in below) for column in body[0].filled)
-    return int(2 <= over_numbers < len(body[0].filled))  # if all are, they are units
+    cells = {column: str(body[0].cells[column]) for column in body[0].filled}
+    if len(cells) > 1 and all(set(cell) <= set("-=:+ ") for cell in cells.values()):
+        return 1
+    if not all(is_word(cell) or cell == "-" for cell in cells.values()):
+        return 0
+    n_misplaced = sum(is_word(cells[c]) and _holds_values(body[1:_SAMPLE], c) for c in cells)
+    n_words = sum(cell != "-" and not _UNIT.fullmatch(cell) for cell in cells.values())
+    is_distinct = len(set(cells.values())) == len(cells)
+    return int(n_misplaced >= max(1, n_words) or (n_misplaced > 1 and is_distinct))
+
+
+def _holds_values(rows: list[Row], column: int) -> bool:
+    """Tell whether a column has numbers or dates and no word, so that a word cannot be its data."""
+    cells = [row.at(column) for row in rows]
+    return any(map(is_value, cells)) and not any(map(is_word, cells))
 
 
 def _without_footer(
     header: Row, body: list[Row], after_blank: set[int], notes: list[str]
 ) -> list[Row]:
     while len(body) > 2 and len(header.filled) > 1:
-        last = body[-1]
+        last, above = body[-1], body[-_SAMPLE:-1]
         words = [position for position in last.filled if is_word(last.cells[position])]
         if len(words) != 1:
             break
-        word, above = last.cells[words[0]], [row.at(words[0]) for row in body[-_SAMPLE:-1]]
-        is_alone = len(last.filled) == 1
-        is_total = _TOTAL.fullmatch(fold(word).rstrip(":")) and word not in above and not is_alone
-        is_remark = is_alone and (
-            all(map(is_value, above[-2:]))
-            or (last.line in after_blank and len(body[-2].filled) > 2)
-        )
-        if not (is_total or is_remark):
+        word, cells = last.cells[words[0]], [row.at(words[0]) for row in above]
+        is_prose = sum(len(str(cell).split()) for cell in cells) >= 3 * len(cells)
+        is_total = _TOTAL.fullmatch(fold(word).rstrip(":")) and word not in cells
+        # Remarks may follow a total or each other, so the last few rows are not asked.
+        is_misplaced = _holds_values(above[: max(2, len(above) - 5)], words[0])
+        if len(last.filled) == 1:
+            is_apart = last.line in after_blank and len(above[-1].filled) > 2 and not is_prose
+            if not (is_misplaced or is_apart):
+                break
+        elif not is_total:
+            break
+        elif is_prose or (fold(word) in ("average", "mean") and not is_misplaced):
+            notes.append(f"Line {last.line} ({word!r}) is read as a row; delete it if it sums up.")
             break
         notes.append(f"Skipped line {last.line} ({listed([word])}) below the table.")
         body = body[:-1]

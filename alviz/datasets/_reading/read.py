@@ -15,6 +15,7 @@ from alviz.datasets._named import catalogue
 from alviz.datasets._reading.files import find_path, read_file
 from alviz.datasets._reading.folder import read_folder
 from alviz.datasets._reading.layout import unique_title
+from alviz.datasets._reading.parquet import parquet_parts, read_parquet
 from alviz.datasets._reading.source import SMALLER, FileOptions, Source, check_rows
 
 
@@ -30,6 +31,8 @@ def read_source(source: Any, options: FileOptions, *, of_texts: bool = False) ->
         kind = "table" if of_texts else "corpus"
         raise ValueError(f"source {source!r} is a {kind}. Load it with alviz.load_{kind}.")
     path = find_path(source, catalogue.CORPORA if of_texts else catalogue.TABLES)
+    if parquet_parts(path):
+        return _with_titles(read_parquet(path))
     if path.is_dir() and not of_texts:
         raise ValueError(
             f"source {path} is a folder. Give a file; for a folder of texts use alviz.load_corpus."
@@ -48,8 +51,9 @@ def _as_frame(source: Any, of_texts: bool) -> pd.DataFrame:
             require_memory(32 * math.prod(shape), what, f"{SMALLER} For words, use load_corpus.")
     if sparse.issparse(source):
         source = source.toarray()
-    if hasattr(source, "to_pandas"):  # Polars and Arrow
-        source = source.to_pandas()
+    if hasattr(source, "to_pandas"):
+        is_arrow = type(source).__module__.startswith(("polars", "pyarrow"))
+        source = source.to_pandas(integer_object_nulls=True) if is_arrow else source.to_pandas()
     remedy = "Give a name, a path, a DataFrame, a list of rows or texts, or a matrix."
     is_unordered = of_texts and isinstance(source, set | frozenset)
     if not isinstance(source, Iterable) or isinstance(source, bytes) or is_unordered:

@@ -1,5 +1,6 @@
 """The user's rows on their way in, the options for reading them, and the limits on their size."""
 
+import warnings
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -46,6 +47,14 @@ class Source:
     separator: str | None = None
     has_header: bool = True
     sheet_rows: list[int] | None = None  # a spreadsheet's numbers, if cells run over several lines
+    quotes_text: bool = (
+        False  # whether its writer puts quotation marks around every text, as R does
+    )
+
+    def warn(self, note: str) -> None:
+        """Note something that may well be wrong, and say it at once too."""
+        self.notes.append(note)
+        warnings.warn(note, stacklevel=5)
 
     def place(self, position: int) -> str:
         """Say where the user finds a row."""

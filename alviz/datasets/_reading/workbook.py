@@ -11,7 +11,7 @@ from openpyxl.utils.escape import unescape
 
 from alviz._limits import require_memory
 from alviz.datasets._phrases import listed
-from alviz.datasets._reading.cells import tidy
+from alviz.datasets._reading.cells import read_cell
 from alviz.datasets._reading.layout import Row, find_table
 from alviz.datasets._reading.source import FORMATS, SMALLER, FileOptions, Source, check_size
 
@@ -43,16 +43,15 @@ def read_workbook(path: Path, options: FileOptions) -> Source:
     title = options.sheet or _choose_sheet(sheets, path.name)
     if title not in sheets:
         raise ValueError(f"sheet={title!r} is not in {path.name}. Choose from {listed(sheets)}.")
-    notes = [f"Read the sheet {title!r}; choose another with sheet=."] if len(sheets) > 1 else []
+    source = find_table(sheets[title], path.name, options)
+    if len(sheets) > 1:
+        source.notes.append(f"Read the sheet {title!r}; choose another with sheet=.")
     if places := sorted(place[1:] for place in unsaved if place[0] == title):
         cells = (f"{get_column_letter(column)}{line}" for line, column in places)
-        notes.append(
+        source.warn(
             f"In {path.name}, the formulas in {listed(cells, 3, quote=False)} have no saved value "
             "and are read as empty. Open the file in a spreadsheet and save it again."
         )
-        warnings.warn(notes[-1], stacklevel=5)
-    source = find_table(sheets[title], path.name, options)
-    source.notes[:0] = notes
     return source
 
 
@@ -87,7 +86,7 @@ def _as_typed(cell: Any) -> Any:
     """Return a cell's value. A postcode is stored as a number, with a format such as 00000."""
     value = cell.value
     if isinstance(value, str):
-        return tidy(unescape(value))
+        return read_cell(unescape(value))
     if type(value) is int and set(digits := cell.number_format) == {"0"} and len(digits) > 3:
         return str(value).zfill(len(digits))
     return value
