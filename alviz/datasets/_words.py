@@ -44,7 +44,8 @@ _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#x[0-9a-f]{1,6}|\w+);", re.IGNORECASE
 _MARKUP = re.compile(
     r"""<(script|style)\b[^<>]*>[^<]*</\1> | <!--[^<>]*--> | <!doctype[^<>]*>
     | </?[a-z][a-z0-9:]* (?:\s[^<>=]*=[^<>]*|\s*/?) >
-    | \b(?:https?://|www\.)[!#-;=?-~]+""",
+    | \b(?:https?://|www\.)[!#-;=?-~]+
+    | \x1b\[[0-9;]*m  # a terminal's colours""",
     re.IGNORECASE | re.VERBOSE,
 )
 # Soft hyphens, marks of direction and the like. The zero-width space and the joiner within an emoji
@@ -87,7 +88,7 @@ def locate_words(text: str) -> Iterator[tuple[str, int, int]]:
 def without_markup(text: str) -> str:
     """Return what a reader sees: entities decoded, and no tags, links or invisible characters."""
     text = _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
-    if "<" in text or "://" in text or "www." in text:
+    if any(sign in text for sign in ("<", "://", "www.", "\x1b")):  # far quicker than a search
         text = _MARKUP.sub(" ", text)
     return text if text.isascii() else _INVISIBLE.sub("", text)
 

@@ -73,3 +73,11 @@ def test_a_libsvm_file_loads_as_advised(save):
         load_table(path)
     X, y = load_svmlight_file(path)
     assert load_table(X, label=y, scale=False).X.tolist() == [[0.5, 3], [2, 1]]
+
+
+def test_na_in_a_workbook_is_settled_as_advised(tmp_path):
+    pd.DataFrame({"text": [A, B], "label": ["NA", "x"]}).to_excel(path := tmp_path / "a.xlsx")
+    with pytest.raises(ValueError, match=r"missing_label='NA'.*missing_label=''"):
+        load_corpus(path)
+    assert load_corpus(path, missing_label="NA").y.tolist() == [None, "x"]
+    assert load_corpus(path, missing_label="").y.tolist() == ["NA", "x"]

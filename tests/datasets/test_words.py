@@ -25,6 +25,7 @@ def words(text, splitting=2, stop_words=None):
         ("<style>p {color: red}</style><!-- note -->hello", "hello"),
         ("see https://example.org/a?b=12&c=34 or www.example.org now", "see or now"),
         ("if price<ten and size>two, R&D&copy", "if price ten and size two copy"),
+        ("\x1b[1;31mfailed\x1b[0m", "failed"),
         ("write to <ann@example.org>", "write to ann example org"),
     ],
 )

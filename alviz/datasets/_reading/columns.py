@@ -224,7 +224,7 @@ def _read_labels(source: Source, title: Any, missing_label: Any) -> NDArray[Any]
     if cells.count(None) == len(cells):
         return None
     labels = _typed_labels(cells, source)
-    if bare and source.separator and missing_label is None and None not in labels:
+    if bare and source.separator is not None and missing_label is None and None not in labels:
         raise ValueError(
             f"{source.name}, {source.place(bare[0])}: the label {cells[bare[0]]!r} may mean "
             f"unlabelled. If so, empty such cells or pass missing_label={cells[bare[0]]!r}. "

@@ -44,7 +44,7 @@ class Source:
     frame: pd.DataFrame
     notes: list[str] = field(default_factory=list)
     lines: list[int] | None = None  # for a file, where each row starts
-    separator: str | None = None
+    separator: str | None = None  # "" for a workbook
     has_header: bool = True
     sheet_rows: list[int] | None = None  # a spreadsheet's numbers, if cells run over several lines
     quotes_text: bool = (

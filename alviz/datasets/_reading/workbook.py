@@ -43,7 +43,7 @@ def read_workbook(path: Path, options: FileOptions) -> Source:
     title = options.sheet or _choose_sheet(sheets, path.name)
     if title not in sheets:
         raise ValueError(f"sheet={title!r} is not in {path.name}. Choose from {listed(sheets)}.")
-    source = find_table(sheets[title], path.name, options)
+    source = find_table(sheets[title], path.name, options, separator="")
     if len(sheets) > 1:
         source.notes.append(f"Read the sheet {title!r}; choose another with sheet=.")
     if places := sorted(place[1:] for place in unsaved if place[0] == title):
