@@ -113,7 +113,7 @@ def test_answers_outlast_a_reload_stay_with_their_oracle_and_are_handed_in(brows
             expect_standing(widget, f"{count} answers")
     handed_in = json.loads(content)
     assert (name, handed_in["name"]) == ("Zoë-b-12-b.answers.json", "Zoë <b>12</b>")
-    assert handed_in["settings"]["test_rows"] == oracle._engine.log.test_rows.tolist()
+    assert handed_in["settings"]["test_rows"] == oracle._session.log.test_rows.tolist()
     assert handed_in["answers"] == [
         {"word": asked, "label": "pos", "scheme": "certainty"},
         {"word": "script", "label": None, "scheme": None},

@@ -281,8 +281,8 @@ def test_running_the_cell_again_takes_over_and_keeps_what_was_changed(answer, as
     assert "Not saved" in old._status["error"]
     assert len(old.labels) == 6
     with pytest.raises(ValueError, match="classes lacks"):
-        labeler(classes=["yes", "no"], journal=new._engine.journal.path)
-    assert not new._engine.journal.closed
+        labeler(classes=["yes", "no"], journal=new._session.journal.path)
+    assert not new._session.journal.closed
 
     journal = ask(new, "download", what="journal")
     ask(new, "start_afresh")

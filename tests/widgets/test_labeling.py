@@ -162,7 +162,7 @@ def test_a_newer_widget_takes_over_and_the_old_one_stays_readable(make, ask, ans
 def test_a_widget_that_is_taken_over_lets_go_of_its_matrix_while_it_is_still_held(make, answer):
     old = answer(make(FRAME, classes=CLASSES), 0, 1)
     is_oracle = isinstance(old, alviz.WordOracle)
-    heavy = weakref.ref(old._engine.learner.loop if is_oracle else old._engine.learner.rows)
+    heavy = weakref.ref(old._session.learner.loop if is_oracle else old._session.learner.rows)
     make(FRAME, classes=CLASSES)
     gc.collect()
     assert heavy() is None
@@ -247,10 +247,10 @@ def test_reading_a_file_again_keeps_its_answers(make, ask, upload, label_row):
 def test_recall_and_predicted_shares_are_those_of_the_predictions(make, label_row):
     truth = pd.Series(CLASSES).repeat(15).set_axis(FRAME.index)
     widget = make(FRAME.assign(label=truth), journal=False)
-    for row in sorted(set(range(45)) - set(widget._engine.log.test_rows))[::6]:
+    for row in sorted(set(range(45)) - set(widget._session.log.test_rows))[::6]:
         label_row(widget, row, row // 15)
     predicted, shown = widget.predictions["predicted"], widget._shown["byClass"]
-    tested = (predicted == truth).iloc[widget._engine.log.test_rows]
+    tested = (predicted == truth).iloc[widget._session.log.test_rows]
     assert shown["recall"] == pytest.approx(tested.groupby(truth).mean()[CLASSES])
     assert shown["predicted"] == pytest.approx([(predicted == each).mean() for each in CLASSES])
 
@@ -278,4 +278,4 @@ def test_the_upload_form_asks_which_of_several_text_columns_to_join(make, ask, u
 
 def test_no_class_is_said_to_be_predicted_before_the_first_label(make):
     widget = make(FRAME, classes=CLASSES, journal=False).wait()
-    assert pd.isna(list(widget._engine.progress().predicted_share.values())).all()
+    assert pd.isna(list(widget._session.progress().predicted_share.values())).all()

@@ -126,7 +126,7 @@ def test_another_kernel_gets_its_own_default_journal(oracle, tickets):
     )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "alviz-labels" in printed.stdout, printed.stderr
-    assert oracle._engine.journal.path.name not in printed.stdout
+    assert oracle._session.journal.path.name not in printed.stdout
     assert not oracle._shown["journal"]["stopped"]
 
 

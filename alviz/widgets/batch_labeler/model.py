@@ -14,51 +14,51 @@ _MAX_MARKED = 400  # labelled rows on the map
 
 
 def describe(
-    engine: BatchSession, projection: Projection, shown: int | None, budget: int | None
+    session: BatchSession, projection: Projection, shown: int | None, budget: int | None
 ) -> Scene:
     """Return the tallies and both charts. shown is the row on the card."""
     rows = (
-        [a.row for a in engine.answers if a.row is not None] if engine.learner.is_practice else []
+        [a.row for a in session.answers if a.row is not None] if session.learner.is_practice else []
     )
-    size = engine.learner.n_done + len(engine.learner.waiting)
+    size = session.learner.n_done + len(session.learner.waiting)
     return {
-        "isFinished": engine.learner.is_finished,
-        "nLabels": engine.learner.n_labels,
+        "isFinished": session.learner.is_finished,
+        "nLabels": session.learner.n_labels,
         "batch": {
-            "number": engine.learner.batch_number,
-            "done": engine.learner.n_done,
+            "number": session.learner.batch_number,
+            "done": session.learner.n_done,
             "size": size,
         },
-        "reference": {"title": "True label", "codes": engine.log.truth[rows]},
-        "map": _map(engine, projection, shown),
-        "curve": _curve(engine, budget),
-        "panels": ["question", "map", "curve" if engine.learner.is_practice else "classes"],
+        "reference": {"title": "True label", "codes": session.log.truth[rows]},
+        "map": _map(session, projection, shown),
+        "curve": _curve(session, budget),
+        "panels": ["question", "map", "curve" if session.learner.is_practice else "classes"],
     }
 
 
-def progress_frame(engine: BatchSession) -> pd.DataFrame:
+def progress_frame(session: BatchSession) -> pd.DataFrame:
     """Return the measures at the start, and after each finished batch."""
     rows = [
         {"n_labels": point.n_labels, "accuracy": point.accuracy, "movement": point.movement}
         | {f"recall_{label}": share for label, share in point.recall.items()}
         | {f"predicted_{label}": share for label, share in point.predicted_share.items()}
-        for point in engine.timeline.trend()
+        for point in session.timeline.trend()
     ]
     return pd.DataFrame(rows).rename_axis("batch")
 
 
-def _map(engine: BatchSession, projection: Projection, shown: int | None) -> Scene:
+def _map(session: BatchSession, projection: Projection, shown: int | None) -> Scene:
     def place(rows: list[int]) -> Floats:
-        return projection.place(engine.learner.rows.X[np.array(rows, dtype=np.intp)])
+        return projection.place(session.learner.rows.X[np.array(rows, dtype=np.intp)])
 
-    codes, sample, trend = engine.learner.codes(), engine.learner.sample, engine.timeline.trend()
-    taught = [a for a in engine.answers if a.label is not None and not a.held_out]
+    codes, sample, trend = session.learner.codes(), session.learner.sample, session.timeline.trend()
+    taught = [a for a in session.answers if a.label is not None and not a.held_out]
     asked = [a.row for a in taught if a.row is not None]
-    labeled = [*sample[engine.learner.codes(0)[sample] != UNLABELED], *asked][-_MAX_MARKED:]
+    labeled = [*sample[session.learner.codes(0)[sample] != UNLABELED], *asked][-_MAX_MARKED:]
     predicted = np.full(len(sample), UNLABELED)
     if trend:
-        predicted = engine.timeline.predicted(trend[-1].n_answers)[: len(sample)]
-    is_all = len(sample) == engine.learner.n_pool
+        predicted = session.timeline.predicted(trend[-1].n_answers)[: len(sample)]
+    is_all = len(sample) == session.learner.n_pool
     drawn = "The pool" if is_all else "A sample of the pool"
     return {
         "title": drawn + ("" if predicted[0] == UNLABELED else ", by predicted class"),
@@ -67,13 +67,13 @@ def _map(engine: BatchSession, projection: Projection, shown: int | None) -> Sce
         "predicted": predicted,
         "labeled": place(labeled),
         "codes": codes[labeled],
-        "waiting": place(engine.learner.waiting),
+        "waiting": place(session.learner.waiting),
         "shown": place([] if shown is None else [shown]),
     }
 
 
-def _curve(engine: BatchSession, budget: int | None) -> Scene:
-    trend = engine.timeline.trend()
+def _curve(session: BatchSession, budget: int | None) -> Scene:
+    trend = session.timeline.trend()
     n_tested = trend[-1].n_test_labeled if trend else 0
     shares = [point.accuracy if n_tested else point.movement for point in trend]
     title = f"Accuracy on {n_tested:,} unseen rows" if n_tested else "Changed by the last 10 labels"

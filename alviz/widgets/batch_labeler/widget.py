@@ -88,7 +88,7 @@ class BatchLabeler(LabelingWidget):
     _controls = ("strategy", "batch_size", "budget", "data")
     _main_controls = ("strategy",)
 
-    _engine_type = BatchSession
+    _session_type = BatchSession
     _changeable = ("strategy", "batch_size", "budget", "random_state")
 
     strategy = _StrategySetting()
@@ -96,7 +96,7 @@ class BatchLabeler(LabelingWidget):
     budget = whole(None, low=1)
     random_state = whole(0)
 
-    _engine: BatchSession
+    _session: BatchSession
     _projection: Projection
     _drawn: tuple[int, Scene] | None = None  # a row and its card, since display may be slow
 
@@ -127,10 +127,10 @@ class BatchLabeler(LabelingWidget):
     @result
     def indices(self) -> list[int]:
         """The positions of the rows that are still to be labelled in this batch."""
-        return list(self.wait()._engine.learner.waiting)
+        return list(self.wait()._session.learner.waiting)
 
     def _frame(self) -> pd.DataFrame:
-        return model.progress_frame(self._engine)
+        return model.progress_frame(self._session)
 
     def _release(self) -> None:
         super()._release()
@@ -147,66 +147,66 @@ class BatchLabeler(LabelingWidget):
         value = getattr(self, name)
         return self._strategies.get(value, value) if name == "strategy" else value
 
-    def _engine_options(self) -> dict[str, Any]:
+    def _session_options(self) -> dict[str, Any]:
         # The embeddings belong to the data that they came with, and to none chosen later.
         self._features_are_for = self._features_are_for or self.data
         is_theirs = self.data == self._features_are_for
         return {"learner": self._learner, "features": self._features if is_theirs else None}
 
     def _settings_in_force(self) -> dict[str, Any]:
-        stored, strategy = self._engine.log.settings, self._engine.learner.strategy_name
+        stored, strategy = self._session.log.settings, self._session.learner.strategy_name
         values = {name: stored[name] for name in ("batch_size", "budget")}
         named = {"strategy": strategy} if strategy in NAMED else {}
         return values | named | {"random_state": stored["seed"]}
 
     def _after_opening(self) -> None:
         super()._after_opening()
-        data = self._engine.data
-        has_own_features = self._engine_options()["features"] is not None
+        data = self._session.data
+        has_own_features = self._session_options()["features"] is not None
         names = data.feature_names if isinstance(data, Table) and not has_own_features else None
-        X = self._engine.learner.rows.X[self._engine.learner.sample]
+        X = self._session.learner.rows.X[self._session.learner.sample]
         self._projection, self._drawn = project(X, names), None
 
     def _compute(self) -> Job:
-        changes, engine = self._open_if_needed(), self._engine
+        changes, session = self._open_if_needed(), self._session
         if changes.keys() == {"budget"}:
-            engine.configure(**changes)
+            session.configure(**changes)
         elif changes:  # they are recorded only once the strategy has worked with them
             yield from self._choose_batch(**changes)
         self._mark_applied()
-        if engine.learner.needs_batch:
+        if session.learner.needs_batch:
             # However slow or faulty the strategy, the answers are acknowledged and within reach.
-            if self._shown or engine.answers:
+            if self._shown or session.answers:
                 self._present()
             yield from self._choose_batch()
-        yield from self._catch_up(" ".join(engine.learner.warnings))
+        yield from self._catch_up(" ".join(session.learner.warnings))
 
     def _choose_batch(self, **changes: Any) -> Job:
-        for share in self._engine.learner.choose(**changes):
+        for share in self._session.learner.choose(**changes):
             yield share, "Choosing the next batch"
 
     def _next_query(self) -> Query | None:
-        return self._engine.learner.current
+        return self._session.learner.current
 
     def _describe_card(self, card: Card) -> Scene:
-        engine, row = self._engine, card.query.row
+        session, row = self._session, card.query.row
         assert row is not None
         if self._drawn is None or self._drawn[0] != row:
-            self._drawn = row, cards.card(engine.data, row, self._display)
+            self._drawn = row, cards.card(session.data, row, self._display)
         is_asked = card.past is None and not card.is_chosen
         return self._drawn[1] | {
             "kind": "test" if card.query.held_out else "row",
             "row": row,
-            "name": row_name(engine.data, row),
-            "reason": engine.learner.reason(row) if is_asked else "",
+            "name": row_name(session.data, row),
+            "reason": session.learner.reason(row) if is_asked else "",
             "likeliest": [
-                (engine.classes.index(c), share) for c, share in engine.learner.likeliest(row)
+                (session.classes.index(c), share) for c, share in session.learner.likeliest(row)
             ],
         }
 
     def _describe(self, card: Card | None) -> Scene:
         row = card.query.row if card else None
-        return model.describe(self._engine, self._projection, row, self.budget) | {
+        return model.describe(self._session, self._projection, row, self.budget) | {
             "question": card and self._describe_card(card),
             "strategies": [*self._strategies, *NAMED],
         }

@@ -30,43 +30,46 @@ class Journals:
         self._left: dict[Path, str] = {}  # journals of other data that this widget has worked on
 
     def open(
-        self, engine_type: Any, data: Any, journal: bool | str, given: Any, **options: Any
+        self, session_type: Any, data: Any, journal: bool | str, given: Any, **options: Any
     ) -> Any:
-        """Return an engine on the widget's own journal, or on the one that options ask for."""
-        folder, arguments = self._folder(bool(journal)), (engine_type, data, journal or True, given)
+        """Return a session on the widget's own journal, or on the one that options ask for."""
+        folder, arguments = (
+            self._folder(bool(journal)),
+            (session_type, data, journal or True, given),
+        )
         try:
-            engine = folder.open(*arguments, **options)
+            session = folder.open(*arguments, **options)
         except ClassInUseError as error:
             if given["classes"] is None or isinstance(journal, str):
                 raise
             # Other classes may be another task on the same data, which an error would bar for good.
-            engine = folder.open(*arguments, afresh=True, **options)
-            engine.notices.append(
+            session = folder.open(*arguments, afresh=True, **options)
+            session.notices.append(
                 f"Your earlier answers use the classes {error.classes}, so this is a new session. "
                 "To go on with them, see Settings, Earlier sessions; you can then rename a class."
             )
-        self._earlier = folder.others(engine)
-        self._left.pop(engine.journal.path, None)
-        return engine
+        self._earlier = folder.others(session)
+        self._left.pop(session.journal.path, None)
+        return session
 
-    def leave(self, former: Any, engine: Any) -> None:
+    def leave(self, former: Any, session: Any) -> None:
         """Close the session before, and say in the new one where its answers have gone."""
         former.close()
         path, count = former.journal.path, len(former.answers)
-        if count and path != engine.journal.path:
+        if count and path != session.journal.path:
             self._left[path] = f"{_answers(count)} on {former.data.name}"
-            engine.notices.insert(
+            session.notices.insert(
                 0, f"The session with {self._left[path]} is kept: see Settings, Earlier sessions."
             )
 
-    def describe(self, engine: Any, *, is_kept: bool) -> Scene:
-        """Say where an engine's answers are saved, and which other sessions there are."""
-        path = engine.journal.path
+    def describe(self, session: Any, *, is_kept: bool) -> Scene:
+        """Say where a session's answers are saved, and which other sessions there are."""
+        path = session.journal.path
         shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
         return {
             "path": str(shown) if is_kept else None,
-            "notices": list(engine.notices),
-            "stopped": engine.journal.closed,
+            "notices": list(session.notices),
+            "stopped": session.journal.closed,
             "earlier": [each | {"name": path.name} for path, each in self._others().items()],
         }
 

@@ -18,9 +18,9 @@ _LISTED_LETTERS = 80
 _SHOWN_LETTERS = 20_000
 
 
-def class_numbers(engine: Any, labels: Iterable[Any]) -> Ints:
+def class_numbers(session: Any, labels: Iterable[Any]) -> Ints:
     """Return each label's number, and UNLABELED for "don't know"."""
-    numbers = {label: code for code, label in enumerate(engine.classes)}
+    numbers = {label: code for code, label in enumerate(session.classes)}
     return np.array([numbers.get(label, UNLABELED) for label in labels], dtype=np.intp)
 
 
@@ -55,28 +55,28 @@ def line(role: str, label: str, x: Any, y: Any) -> Scene:
     return {"role": role, "label": label, "x": np.array(x, float), "y": np.array(y, float)}
 
 
-def describe_session(engine: Any) -> Scene:
+def describe_session(session: Any) -> Scene:
     """Describe the data, the answers, and how each class is doing."""
-    data, answers, progress = engine.data, engine.answers, engine.progress()
-    codes = class_numbers(engine, (answer.label for answer in answers))
+    data, answers, progress = session.data, session.answers, session.progress()
+    codes = class_numbers(session, (answer.label for answer in answers))
     teaches = np.array([not answer.held_out for answer in answers], dtype=bool)
     given = codes[teaches & (codes != UNLABELED)]
-    used = engine.log.used_classes
+    used = session.log.used_classes
     return {
         "name": data.name,
         "size": len(data),
         "noun": "texts" if isinstance(data, Corpus) else "rows",
         "summary": data.summary,
-        "classes": [str(label) for label in engine.classes],
-        "isUsed": [label in used for label in engine.classes],
+        "classes": [str(label) for label in session.classes],
+        "isUsed": [label in used for label in session.classes],
         "answers": [answer.text[:_LISTED_LETTERS] for answer in answers],
         "codes": codes,
-        "canUndo": engine.log.can_undo,
-        "canRedo": engine.log.can_redo,
+        "canUndo": session.log.can_undo,
+        "canRedo": session.log.can_redo,
         "byClass": {
-            "answers": np.bincount(given, minlength=len(engine.classes)),
-            "predicted": np.array([progress.predicted_share[c] for c in engine.classes], float),
-            "recall": np.array([progress.recall[c] for c in engine.classes], float),
+            "answers": np.bincount(given, minlength=len(session.classes)),
+            "predicted": np.array([progress.predicted_share[c] for c in session.classes], float),
+            "recall": np.array([progress.recall[c] for c in session.classes], float),
             "nTested": progress.n_test_labeled,
             "caution": progress.caution,
         },

@@ -48,16 +48,16 @@ def _check_classes(value: Any, name: str) -> list[Any]:
 
 
 class LabelingWidget(DataWidget):
-    """Shows one card at a time, and hands the answers to an engine that keeps them in a journal."""
+    """Shows one card at a time, and hands the answers to a session that keeps them in a journal."""
 
-    _engine_type: ClassVar[Any]
+    _session_type: ClassVar[Any]
     _fixed_at_opening: ClassVar[tuple[str, ...]] = ()  # settings that open the session again
-    _changeable: ClassVar[tuple[str, ...]]  # settings that the engine takes in mid-session
+    _changeable: ClassVar[tuple[str, ...]]  # settings that the session takes in mid-session
 
     journal = Setting[Any](True, _check_journal)
     classes = Setting[Any](None, _check_classes)
 
-    _engine: Any = None
+    _session: Any = None
     _card: Card | None = None
     _detour: Card | None = None  # shown in place of the model's question
     _n_edits = 0  # of the session and its classes: the number on a button may then mean another
@@ -67,16 +67,16 @@ class LabelingWidget(DataWidget):
         call = {name: settings[name] for name in names if name in settings}
         self._journals = Journals(call)
         self._given = set(call)  # the settings that the user chose, rather than defaults
-        self._applied: dict[str, Any] = {}  # the settings that the engine is known to have
+        self._applied: dict[str, Any] = {}  # the settings that the session is known to have
         self._classes_of = weakref.WeakKeyDictionary[Any, Any]()  # each of the user's data sets
         super().__init__(data, **settings)
 
-    def _engine_options(self) -> dict[str, Any]:
-        """Return the engine's arguments that are no settings."""
+    def _session_options(self) -> dict[str, Any]:
+        """Return the session's arguments that are no settings."""
         raise NotImplementedError
 
     def _settings_in_force(self) -> dict[str, Any]:
-        """Return the engine's settings as this widget holds them."""
+        """Return the session's settings as this widget holds them."""
         raise NotImplementedError
 
     def _next_query(self) -> Query | None:
@@ -88,7 +88,7 @@ class LabelingWidget(DataWidget):
         raise NotImplementedError
 
     def _argument(self, name: str) -> Any:
-        """Return a setting as the engine takes it."""
+        """Return a setting as the session takes it."""
         return getattr(self, name)
 
     @result
@@ -101,20 +101,20 @@ class LabelingWidget(DataWidget):
     def labels(self) -> pd.DataFrame:
         """The answers, oldest first, under your own index. "Don't know" is a missing label."""
         with self._lock:
-            labels: pd.DataFrame = self._engine.learner.labels()
+            labels: pd.DataFrame = self._session.learner.labels()
         return labels
 
     @result
     def predictions(self) -> pd.DataFrame:
         """Every row, on your index, with its ``label``, ``source`` and ``predicted`` class."""
         with self._lock:
-            predictions: pd.DataFrame = self._engine.learner.predictions()
+            predictions: pd.DataFrame = self._session.learner.predictions()
         return predictions
 
     def to_pipeline(self) -> "Pipeline":
         """Return a scikit-learn pipeline for raw rows or texts, fitted on every label so far."""
         with self._lock:
-            return self._engine.to_pipeline()
+            return self._session.to_pipeline()
 
     def close(self) -> None:
         """Release the journal, stop computing and remove the widget."""
@@ -123,8 +123,8 @@ class LabelingWidget(DataWidget):
             self._journals.close()
 
     def _release(self) -> None:
-        if self._engine is not None:
-            self._engine.close()
+        if self._session is not None:
+            self._session.close()
 
     def _default_panels(self) -> Sequence[str]:
         return list(self._shown["panels"])
@@ -132,35 +132,35 @@ class LabelingWidget(DataWidget):
     def _saved_scene(self, with_texts: bool) -> Scene:
         return super()._saved_scene(with_texts) | {"journal": NO_JOURNAL}
 
-    # Keeping the engine and the settings in step.
+    # Keeping the session and the settings in step.
 
     def _open_if_needed(self) -> dict[str, Any]:
         """Open the session if its data is new. Otherwise return the changes that it lacks."""
         changed = {name for name, value in self._applied.items() if getattr(self, name) != value}
         self._given |= changed - {"data", "journal"}
-        if self._engine is None or changed & {"data", "journal", *self._fixed_at_opening}:
+        if self._session is None or changed & {"data", "journal", *self._fixed_at_opening}:
             if "data" in changed and "classes" not in changed and self.data in self._own:
                 data = self._source
                 self._settle(classes=self._classes_of.get(data, fit_classes(self.classes, data)))
             self._open()
             return {}
         if "classes" in changed and self.classes and self.data in self._own:
-            self._engine.configure(classes=self.classes)
+            self._session.configure(classes=self.classes)
             self._classes_of[self._source] = self.classes
             self._after_opening()
         return {name: self._argument(name) for name in self._changeable if name in changed}
 
     def _open(self, **how: Any) -> None:
-        """Replace the engine. If that fails, the former one goes on working."""
+        """Replace the session. If that fails, the former one goes on working."""
         given = {name: self._argument(name) for name in sorted(self._given)}
         # A session that the user has asked for brings its own classes.
         given["classes"] = self.classes if self.data in self._own and not how else None
-        former, data, options = self._engine, self._source, how | self._engine_options()
-        engine = self._journals.open(self._engine_type, data, self.journal, given, **options)
-        engine.journal.on_stop = partial(_call_if_alive, weakref.WeakMethod(self._show_stopped))
-        self._engine = engine
+        former, data, options = self._session, self._source, how | self._session_options()
+        session = self._journals.open(self._session_type, data, self.journal, given, **options)
+        session.journal.on_stop = partial(_call_if_alive, weakref.WeakMethod(self._show_stopped))
+        self._session = session
         if former is not None:
-            self._journals.leave(former, engine)
+            self._journals.leave(former, session)
         self._settle(**self._settings_in_force())
         self._adopt_classes()
 
@@ -170,7 +170,7 @@ class LabelingWidget(DataWidget):
         self._n_edits += 1
 
     def _settle(self, **values: Any) -> None:
-        """Take on settings that the engine has already."""
+        """Take on settings that the session has already."""
         with self._settling():
             for name, value in values.items():
                 setattr(self, name, value)
@@ -182,7 +182,7 @@ class LabelingWidget(DataWidget):
 
     def _adopt_classes(self) -> None:
         if self.data in self._own:
-            self._settle(classes=self.classes and list(self._engine.classes))
+            self._settle(classes=self.classes and list(self._session.classes))
             self._classes_of[self._source] = self.classes
         self._mark_applied()
         self._after_opening()
@@ -191,7 +191,7 @@ class LabelingWidget(DataWidget):
 
     def _catch_up(self, note: str = "") -> Job:
         """Show the session. A long history is refitted after the question has gone out."""
-        for count, share in enumerate(self._engine.timeline.catch_up()):
+        for count, share in enumerate(self._session.timeline.catch_up()):
             if count == 2:
                 self._present()
             if count >= 2:
@@ -201,7 +201,7 @@ class LabelingWidget(DataWidget):
     def _present(self, note: str = "") -> None:
         query = None if self._detour else self._next_query()
         self._card = card = self._detour or (Card(query) if query else None)
-        scene = describe_session(self._engine) | self._describe(card)
+        scene = describe_session(self._session) | self._describe(card)
         if card is not None:
             place = {"token": self._token(card), "past": card.past, "isChosen": card.is_chosen}
             scene["question"] |= place
@@ -216,54 +216,54 @@ class LabelingWidget(DataWidget):
         """Change the answers, and go on to the model's next question."""
         change()
         self._detour = None
-        self._engine.notices.clear()
+        self._session.notices.clear()
         self._refresh(force=True)
 
     def _label(self, code: int) -> Any:
-        return None if code < 0 else self._engine.classes[code]
+        return None if code < 0 else self._session.classes[code]
 
     def _on_answer(self, *, token: str, code: int) -> None:
         # A second view, or a slow link, may answer a question that has just been answered.
         if (card := self._card) is None or token != self._token(card):
             return
-        engine, query, label = self._engine, card.query, self._label(code)
+        session, query, label = self._session, card.query, self._label(code)
         if card.past is not None:
             self._on_change(index=card.past, code=code)
         elif card.is_chosen:
             item = query.text if query.row is None else query.row
-            self._act(lambda: engine.volunteer(item, label))
+            self._act(lambda: session.volunteer(item, label))
         else:
-            self._act(lambda: engine.tell(query, label))
+            self._act(lambda: session.tell(query, label))
 
     def _on_change(self, *, index: int, code: int) -> None:
-        if self._label(code) == self._engine.answers[index].label:
+        if self._label(code) == self._session.answers[index].label:
             self._on_revisit(index=None)
         else:
-            self._act(lambda: self._engine.change(index, self._label(code)))
+            self._act(lambda: self._session.change(index, self._label(code)))
 
     def _on_undo(self) -> None:
-        if self._engine.log.can_undo:
-            self._act(self._engine.undo)
+        if self._session.log.can_undo:
+            self._act(self._session.undo)
 
     def _on_redo(self) -> None:
-        if self._engine.log.can_redo:
-            self._act(self._engine.redo)
+        if self._session.log.can_redo:
+            self._act(self._session.redo)
 
     def _on_revisit(self, *, index: int | None) -> None:
         """Put a past answer on the card; None goes back to the model's question."""
-        self._detour = None if index is None else Card(self._engine.answers[index], index)
+        self._detour = None if index is None else Card(self._session.answers[index], index)
         self._present(self._note)
 
     def _on_find(self, *, text: str) -> list[tuple[int, str]]:
-        engine = self._engine
-        return [(int(row), brief(engine.data, row, text)) for row in engine.log.search(text)]
+        session = self._session
+        return [(int(row), brief(session.data, row, text)) for row in session.log.search(text)]
 
     def _on_choose_row(self, *, row: int) -> None:
-        self._choose(self._engine.learner.query_for(row))
+        self._choose(self._session.learner.query_for(row))
 
     def _choose(self, query: Query) -> None:
         """Put an item of the user's own choice on the card."""
-        for index, answer in enumerate(self._engine.answers):
+        for index, answer in enumerate(self._session.answers):
             if (answer.row, answer.text) == (query.row, query.text):
                 self._on_revisit(index=index)
                 return
@@ -273,13 +273,13 @@ class LabelingWidget(DataWidget):
     # The classes.
 
     def _on_add_class(self, *, name: str) -> bool:
-        return self._edit_classes(lambda: self._engine.add_class(name))
+        return self._edit_classes(lambda: self._session.add_class(name))
 
     def _on_rename_class(self, *, code: int, name: str) -> bool:
-        return self._edit_classes(lambda: self._engine.rename_class(self._label(code), name))
+        return self._edit_classes(lambda: self._session.rename_class(self._label(code), name))
 
     def _on_drop_class(self, *, code: int) -> bool:
-        return self._edit_classes(lambda: self._engine.drop_class(self._label(code)))
+        return self._edit_classes(lambda: self._session.drop_class(self._label(code)))
 
     def _edit_classes(self, edit: Callable[[], object]) -> bool:
         edit()
@@ -290,7 +290,7 @@ class LabelingWidget(DataWidget):
     # Journals and files.
 
     def _describe_journal(self) -> Scene:
-        return self._journals.describe(self._engine, is_kept=bool(self.journal))
+        return self._journals.describe(self._session, is_kept=bool(self.journal))
 
     def _show_journal(self) -> None:
         self._show(self._shown | {"journal": self._describe_journal()}, self._note)
@@ -306,11 +306,11 @@ class LabelingWidget(DataWidget):
                 self._work = self._shown_work = Work(self._compute)
 
     def _on_carry_on(self) -> None:
-        self._engine.notices.clear()
+        self._session.notices.clear()
         self._show_journal()
 
     def _on_start_afresh(self) -> None:
-        self._switch(afresh=True, like=self._engine)
+        self._switch(afresh=True, like=self._session)
 
     def _on_reopen(self, *, name: str) -> None:
         self._switch(reopen=self._journals.named(name))
@@ -325,9 +325,9 @@ class LabelingWidget(DataWidget):
 
     def _on_download(self, *, what: str) -> Download:
         if what == "journal":
-            path = self._engine.journal.path
+            path = self._session.journal.path
             return Download(path.name, path.read_bytes())
-        table = self._engine.learner.downloads()[what]()
+        table = self._session.learner.downloads()[what]()
         return Download(f"{what}.csv", to_csv(table).encode("utf-8-sig", "replace"))
 
     def _on_download_earlier(self, *, name: str) -> Download:

@@ -30,29 +30,29 @@ _RANKED_BY_VARIANCE = 200  # each costs a product with the kernel
 _MAX_DEGREE = 200
 
 
-def describe_game(engine: LabelingSession) -> Scene:
+def describe_game(session: LabelingSession) -> Scene:
     """Return what a saved page needs to go on asking about words, and to hand its answers in."""
-    loop = _game_loop(engine.learner.loop)
-    split, classes = loop.split, list(engine.classes)
+    loop = _game_loop(session.learner.loop)
+    split, classes = loop.split, list(session.classes)
     start = starting_words(loop)
-    return _graph_and_orders(loop, has_oracle=has_truth(engine.learner.split)) | {
+    return _graph_and_orders(loop, has_oracle=has_truth(session.learner.split)) | {
         "start": start,
         "contexts": [contexts(split, word) for word in split.vocabulary],
         "answers": [
             {
                 "word": split.columns[answer.text],
-                "code": class_numbers(engine, [answer.label])[0],
+                "code": class_numbers(session, [answer.label])[0],
                 "scheme": policy.word_scheme,
                 "volunteered": answer.volunteered,
             }
-            for answer, policy in steps_of(engine)
+            for answer, policy in steps_of(session)
             if answer.kind == WORD and answer.text in split.columns
         ],
-        "isSameModel": split is engine.learner.split
-        and loop.model.get_params() == engine.learner.loop.model.get_params(),
+        "isSameModel": split is session.learner.split
+        and loop.model.get_params() == session.learner.loop.model.get_params(),
         "setup": {
-            "corpus": engine.data.name,
-            "fingerprint": fingerprint(engine.data.texts),
+            "corpus": session.data.name,
+            "fingerprint": fingerprint(session.data.texts),
             "settings": {
                 "classes": classes,
                 "seed": split.seed,

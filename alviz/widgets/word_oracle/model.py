@@ -87,17 +87,17 @@ class Step(NamedTuple):
     policy: Policy
 
 
-def steps_of(engine: LabelingSession) -> list[Step]:
+def steps_of(session: LabelingSession) -> list[Step]:
     """Return the session's steps, all at today's costs."""
     policies: dict[tuple[object, ...], Policy] = {}
     steps = []
     for answer, settings in zip(
-        engine.answers, (e.settings for e in engine.log.entries), strict=True
+        session.answers, (e.settings for e in session.log.entries), strict=True
     ):
-        if engine.learner.node(answer) is not None:
+        if session.learner.node(answer) is not None:
             asking = {n: settings[n] for n in ("interleave", "word_scheme", "document_scheme")}
             if (key := tuple(asking.values())) not in policies:
-                policies[key] = replace(engine.learner.loop.policy, **asking)
+                policies[key] = replace(session.learner.loop.policy, **asking)
             steps.append(Step(answer, policies[key]))
     return steps
 
@@ -125,36 +125,36 @@ def contexts(split: Split, word: str, count: int = 3, width: int = 60) -> list[t
     return found
 
 
-def describe_card(engine: LabelingSession, query: Query) -> Scene:
+def describe_card(session: LabelingSession, query: Query) -> Scene:
     """Describe a word in its contexts, or a document."""
     if query.row is None:
         return {
             "kind": WORD,
             "text": query.text,
-            "contexts": contexts(engine.learner.split, query.text),
+            "contexts": contexts(session.learner.split, query.text),
         }
     kind = "test" if query.held_out else "document"
-    return {"kind": kind, "text": cut(query.text), "name": row_name(engine.data, query.row)}
+    return {"kind": kind, "text": cut(query.text), "name": row_name(session.data, query.row)}
 
 
-def describe(engine: LabelingSession, rivals: Mapping[str, Rival], round_length: int) -> Scene:
+def describe(session: LabelingSession, rivals: Mapping[str, Rival], round_length: int) -> Scene:
     """Describe the model that the answers give, beside the simulated oracle's."""
-    loop, steps, oracle = engine.learner.loop, steps_of(engine), rivals.get("oracle")
+    loop, steps, oracle = session.learner.loop, steps_of(session), rivals.get("oracle")
     nodes, codes = loop.settled()
-    compared = engine.answers[: len(engine.answers) // round_length * round_length]
-    asked = map(engine.learner.node, compared)
+    compared = session.answers[: len(session.answers) // round_length * round_length]
+    asked = map(session.learner.node, compared)
     its = [UNLABELED if n is None else oracle.replies[n] for n in asked] if oracle else []
     labeled = {loop.split.text(n) for n in nodes[codes != UNLABELED] if loop.kind(n) == WORD}
     return {
         "start": starting_words(loop),
-        "lacking": np.setdiff1d(np.arange(len(engine.classes)), codes),
+        "lacking": np.setdiff1d(np.arange(len(session.classes)), codes),
         "reference": {"title": "The oracle’s", "codes": np.array(its, dtype=np.intp)},
-        "progress": engine.progress(),
-        "curve": _curve(engine, steps, rivals),
+        "progress": session.progress(),
+        "curve": _curve(session, steps, rivals),
         "hitRates": hit_rates(steps, oracle),
         "strongest": [
             [(word, strength, word in labeled) for word, strength in words]
-            for words in strongest_words(engine, 12).values()
+            for words in strongest_words(session, 12).values()
         ],
     }
 
@@ -198,9 +198,9 @@ def starting_words(loop: Loop) -> list[tuple[str, int]]:
     return [(loop.split.text(n), code) for n, code in loop.start.items() if loop.kind(n) == WORD]
 
 
-def _curve(engine: LabelingSession, steps: list[Step], rivals: Mapping[str, Rival]) -> Scene:
-    trend, now, prices = engine.timeline.trend(), engine.progress(), engine.learner.loop.policy
-    cost, is_practice = [point.cost for point in trend], has_truth(engine.learner.split)
+def _curve(session: LabelingSession, steps: list[Step], rivals: Mapping[str, Rival]) -> Scene:
+    trend, now, prices = session.timeline.trend(), session.progress(), session.learner.loop.policy
+    cost, is_practice = [point.cost for point in trend], has_truth(session.learner.split)
     lines = [line(n, RIVALS[n], run.costs(prices), run.accuracy) for n, run in rivals.items()]
     title = "How far the labels reach"
     if not is_practice:

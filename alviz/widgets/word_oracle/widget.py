@@ -96,7 +96,7 @@ class WordOracle(LabelingWidget):
     _main_controls = ("word_scheme", "volunteer")
     _controls = (*_main_controls, "model", "interleave", "document_scheme", "testing", "data")
 
-    _engine_type = LabelingSession
+    _session_type = LabelingSession
     _fixed_at_opening = ("n_starting_words", "max_words", "random_state")
     _changeable = ("model", "interleave", "word_scheme", "document_scheme", "word_cost")
 
@@ -114,14 +114,14 @@ class WordOracle(LabelingWidget):
 
     _vocabulary = traitlets.List[str]().tag(sync=True)
 
-    _engine: LabelingSession
+    _session: LabelingSession
     _rivals: dict[str, Rival]
     _effect: Scene | None = None  # what the latest answer, change, undo or redo did
 
     @property
     def session(self) -> LabelingSession:
         """The session behind the widget, for ``words()``, ``progress()`` and ``history()``."""
-        return self._engine
+        return self._session
 
     @result
     def hit_rates(self) -> pd.DataFrame:
@@ -136,11 +136,11 @@ class WordOracle(LabelingWidget):
         return pd.DataFrame(rows, columns=["scheme", "asked", "you", "oracle"]).set_index("scheme")
 
     def _frame(self) -> pd.DataFrame:
-        frame = self._engine.learner.history().to_frame()
-        steps = steps_of(self._engine)
+        frame = self._session.learner.history().to_frame()
+        steps = steps_of(self._session)
         frame["word_scheme"] = [None, *(step.policy.word_scheme for step in steps)]
         for name, rival in self._rivals.items():
-            frame[f"{name}_cost"] = pd.Series(rival.costs(self._engine.learner.loop.policy))
+            frame[f"{name}_cost"] = pd.Series(rival.costs(self._session.learner.loop.policy))
             frame[f"{name}_accuracy"] = pd.Series(rival.accuracy)
         return frame
 
@@ -158,19 +158,19 @@ class WordOracle(LabelingWidget):
         own = {} if self.data in self._own else _AS_IN_THE_PAPER | {"max_words": 1500}
         return own | {"n_starting_words": 6 if is_practice else 0}
 
-    def _engine_options(self) -> dict[str, Any]:
+    def _session_options(self) -> dict[str, Any]:
         return {"defaults": self._defaults()}
 
     def _default(self, name: str) -> Any:
         return (LabelingSession.LEARNER.DEFAULTS | self._defaults())[name]
 
     def _settings_in_force(self) -> dict[str, Any]:
-        stored = self._engine.log.settings
+        stored = self._session.log.settings
         names = ("document_scheme", "word_cost", "max_words")
         values = {name: stored[name] for name in names} | {"random_state": stored["seed"]}
         if stored["word_scheme"] in WORD_SCHEMES:
             values["word_scheme"] = stored["word_scheme"]
-        either = {"model": self._engine.learner.model_name, "interleave": stored["interleave"]}
+        either = {"model": self._session.learner.model_name, "interleave": stored["interleave"]}
         for name, value in either.items():  # None stays, while it means the same
             if getattr(self, name) is not None or value != self._default(name):
                 values[name] = value
@@ -181,21 +181,21 @@ class WordOracle(LabelingWidget):
         self._rivals, self._effect = {}, None
 
     def _compute(self) -> Job:
-        changes, engine = self._open_if_needed(), self._engine
+        changes, session = self._open_if_needed(), self._session
         if changes:
-            engine.configure(
+            session.configure(
                 **{n: self._default(n) if v is None else v for n, v in changes.items()}
             )
             self._effect = None
         self._mark_applied()
-        self._vocabulary = list(engine.learner.vocabulary)
+        self._vocabulary = list(session.learner.vocabulary)
         self._renew_rivals()
         yield from self._catch_up()
         yield from self._run_rivals()
 
     def _renew_rivals(self) -> None:
         """Start the simulated runs again if the model, or what it learns from, is another."""
-        loop, old = self._engine.learner.loop, self._rivals.get("oracle")
+        loop, old = self._session.learner.loop, self._rivals.get("oracle")
         if old is None or old.loop.split is not loop.split or old.loop.model is not loop.model:
             self._rivals = {name: Rival(loop) for name in RIVALS if has_truth(loop.split)}
 
@@ -203,9 +203,9 @@ class WordOracle(LabelingWidget):
         """Let the simulated oracle ask as the model did at each query, and then as it does now."""
         if not self._rivals:
             return
-        past = [step.policy for step in steps_of(self._engine)]
+        past = [step.policy for step in steps_of(self._session)]
         wanted = _RIVAL_QUERIES * ((len(past) + 5) // _RIVAL_QUERIES + 1)
-        policies = past + [self._engine.learner.loop.policy] * (wanted - len(past))
+        policies = past + [self._session.learner.loop.policy] * (wanted - len(past))
         at_random = {policy: replace(policy, word_scheme="random") for policy in set(policies)}
         schedules = {"oracle": policies, "random": [at_random[policy] for policy in policies]}
         has_run = False
@@ -217,45 +217,45 @@ class WordOracle(LabelingWidget):
             self._present()
 
     def _next_query(self) -> Query | None:
-        return (self._engine.ask("test") if self.testing else None) or self._engine.ask()
+        return (self._session.ask("test") if self.testing else None) or self._session.ask()
 
     def _describe(self, card: Card | None) -> Scene:
-        described = describe(self._engine, self._rivals, self.round_length)
-        explained = explanation(self._engine.learner.loop, self.sentence)
+        described = describe(self._session, self._rivals, self.round_length)
+        explained = explanation(self._session.learner.loop, self.sentence)
         first = "curve" if self._rivals or self.testing else "classes"
         second = "schemes" if len(described["hitRates"]) > 1 else "words"
         return described | {
-            "question": card and describe_card(self._engine, card.query),
+            "question": card and describe_card(self._session, card.query),
             "effect": self._effect,
             "explanation": explained,
             "panels": ["question", first, "sentence" if explained else second],
         }
 
     def _saved_scene(self, with_texts: bool) -> Scene:
-        return super()._saved_scene(with_texts) | {"game": describe_game(self._engine)}
+        return super()._saved_scene(with_texts) | {"game": describe_game(self._session)}
 
     def _snapshot(self) -> Snapshot:
-        engine, loop = self._engine, self._engine.learner.loop
-        predicted = engine.timeline.predicted(len(loop.answers))
-        accuracy = engine.progress().accuracy
-        return Snapshot(engine.learner.vocabulary, loop.scores().words, predicted, accuracy)
+        session, loop = self._session, self._session.learner.loop
+        predicted = session.timeline.predicted(len(loop.answers))
+        accuracy = session.progress().accuracy
+        return Snapshot(session.learner.vocabulary, loop.scores().words, predicted, accuracy)
 
     def _act(self, change: Callable[[], object]) -> None:
         """Compare the model before and after, so that the right answer gets the credit."""
 
         def measured_change() -> None:
-            engine, before = self._engine, self._snapshot()
-            is_undo = change == engine.undo
+            session, before = self._session, self._snapshot()
+            is_undo = change == session.undo
             if not is_undo:
                 change()
-            if (action := engine.log.last_action) is None:
+            if (action := session.log.last_action) is None:
                 return
             index, former = action
-            answer = engine.answers[index]
+            answer = session.answers[index]
             if is_undo:
                 change()
             after = self._snapshot()
-            code = int(class_numbers(engine, [answer.label])[0])
+            code = int(class_numbers(session, [answer.label])[0])
             along = [word for word in after.pulled_along(before, code, 4) if word != answer.text]
             self._effect = {
                 "verb": "undo" if is_undo else "change" if former else "answer",
@@ -271,7 +271,7 @@ class WordOracle(LabelingWidget):
         super()._act(measured_change)
 
     def _on_choose_word(self, *, word: str) -> bool:
-        self._choose(self._engine.learner.query_for(word))
+        self._choose(self._session.learner.query_for(word))
         return True
 
 

@@ -12,9 +12,9 @@ from tests.browser.lab import part, settled
 
 
 def claims(oracle, results, words, s, K, order, bits, race):
-    split = oracle._engine.learner.split
+    split = oracle._session.learner.split
     assert (len(split.test_rows), split.n_documents) == (500, 1500)
-    assert len(oracle._engine.learner.loop.start) == 6
+    assert len(oracle._session.learner.loop.start) == 6
 
     players = results.wait()._results
     assert round(100 * players.majority.accuracy[-1]) == 79

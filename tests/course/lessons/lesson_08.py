@@ -9,7 +9,7 @@ from tests.browser.lab import part
 
 def claims(corpus, oracle, model, accuracy, labeler, race):
     assert (len(corpus), corpus.y) == (1000, None)
-    loop = oracle._engine.learner.loop
+    loop = oracle._session.learner.loop
     assert isinstance(loop.model, ProbitGRADS)
     assert loop.policy.interleave > 0.5
     assert loop.policy.word_scheme == "turns"
