@@ -66,7 +66,6 @@ class Replay:
         self.undone: list[Action] = []
         self.batches: tuple[ChosenRows, ...] = ()
         self.is_batch_outdated = False
-        self.words: set[str] = set()  # every word that was ever volunteered or labelled
         self.n_given = 0
         self.n_lines = 1
         self._trail = None if roster is None else Trail([*rosters(lines), roster])
@@ -129,8 +128,6 @@ class Replay:
         self.done.append(Action(self.entries.get(entry.number), entry))
         self.entries[entry.number] = entry
         self.undone.clear()
-        if entry.word is not None and (entry.volunteered or entry.label is not None):
-            self.words.add(entry.word)
 
     def _undo(self, action: Action) -> None:
         self.undone.append(action._replace(batches=self.batches))

@@ -41,7 +41,8 @@ class _Built(NamedTuple):
     loop: Loop
     split_key: Any
     model_key: Any
-    words: frozenset[str]  # those that the split was asked to admit
+    common_words: frozenset[str]  # the vocabulary before any answer
+    rare_words: frozenset[str]  # those that answers have added to it
     nodes: dict[int, int]  # of the training rows
 
 
@@ -58,6 +59,7 @@ class WordLearner:
         assert isinstance(log.data, Corpus)
         self.log, self.corpus = log, log.data
         self._built: _Built | None = None
+        self._earlier: _Built | None = None  # from before some rare word was labelled
         self._n_lines_in_loop = 0
 
     def check(self, given: Record, classes: list[Any]) -> Record:
@@ -89,7 +91,7 @@ class WordLearner:
     def prepare(self, settings: Record) -> None:
         """Get ready to work with these settings, or raise if they cannot work."""
         self._n_lines_in_loop = 0
-        self._built = self._build(settings)
+        self._built = self._build(settings, self.log.entries)
 
     def cautions(self) -> Iterator[str]:
         """Say what in the journal cannot be used as it was."""
@@ -102,7 +104,7 @@ class WordLearner:
 
     def release(self) -> None:
         """Let go of whatever is large and can be computed again."""
-        self._built = None
+        self._built = self._earlier = None
 
     def next_query(self, kind: str | None) -> Query | None:
         """Return the next question, the same until something changes; None if none is left."""
@@ -133,12 +135,27 @@ class WordLearner:
     def model_key(self) -> Any:
         """What the model depends on, besides the answers."""
         built = self._up_to_date()
-        return built.split_key, built.model_key, len(built.loop.split.vocabulary)
+        return built.split_key, built.model_key
 
     @property
     def loop(self) -> Loop:
         """The loop, with the answers and settings in force."""
         return self._up_to_date().loop
+
+    def loop_at(self, step: int) -> Loop:
+        """Return a loop with the first answers, and the vocabulary that they alone give.
+
+        A rare word changes the weights in the texts that hold it, but must not change the past.
+        """
+        built = self._up_to_date()
+        entries = self.taught[:step] if built.rare_words else []
+        rare_words = _words_in(entries) - built.common_words
+        if rare_words == built.rare_words:
+            return built.loop
+        if self._earlier is None or self._earlier.rare_words != rare_words:
+            self._earlier = None  # a large loop goes before the next is made
+            self._earlier = self._build(self.log.settings, entries)
+        return self._tell(self._earlier, entries)
 
     @property
     def split(self) -> Split:
@@ -166,7 +183,8 @@ class WordLearner:
         steps = range(len(loop.answers) + 1)
         if (codes == UNLABELED).all():
             return record_run(loop, [np.nan for _ in steps])
-        return record_run(loop, [accuracy(best_class(loop.test_scores(s)), codes) for s in steps])
+        scores = (self.loop_at(step).test_scores(step) for step in steps)
+        return record_run(loop, [accuracy(best_class(each), codes) for each in scores])
 
     def words(self) -> pd.DataFrame:
         """Return every word with its label and score, the strongest first."""
@@ -209,7 +227,7 @@ class WordLearner:
 
     def predict_watched(self, step: int) -> Ints:
         """Return every row's class number after so many answers."""
-        return self.loop.predicted(step)
+        return self.loop_at(step).predicted(step)
 
     def milestones(self) -> Sequence[int]:
         """Return every step."""
@@ -233,32 +251,36 @@ class WordLearner:
     def _up_to_date(self) -> _Built:
         log, built = self.log, self._built
         if built is None or self._n_lines_in_loop != len(log.lines):
-            self._built = built = self._build(log.settings)
-            numbers = log.class_numbers
-            told = ((_node(built, e.row, e.word), numbers[e.label]) for e in log.entries)
-            built.loop.answers = [(node, code) for node, code in told if node is not None]
+            self._earlier = None
+            self._built = built = self._build(log.settings, log.entries)
+            self._tell(built, log.entries)
             self._n_lines_in_loop = len(log.lines)
         return built
 
-    def _build(self, settings: Record) -> _Built:
-        """Return a loop for these settings, keeping as much of the present one as still holds."""
-        built, words = self._built, frozenset(self.log.replay.words)
+    def _tell(self, built: _Built, entries: list[Entry]) -> Loop:
+        numbers = self.log.class_numbers
+        told = ((_node(built, e.row, e.word), numbers[e.label]) for e in entries)
+        built.loop.answers = [(node, code) for node, code in told if node is not None]
+        return built.loop
+
+    def _build(self, settings: Record, entries: list[Entry]) -> _Built:
+        """Return a loop for these settings and words, keeping what holds of the present one."""
+        built, words, test_rows = self._built, _words_in(entries), self.log.test_rows
         split_key = settings["classes"], settings.get("renamed"), settings["max_words"]
-        if (
-            built is None
-            or built.split_key != split_key
-            or any(word not in built.loop.split.columns for word in words - built.words)
-        ):
-            split = self._make_split(settings, self.log.test_rows, words)
-        elif built.model_key != settings["model"]:
-            split, words = built.loop.split, built.words
+        if built is None or built.split_key != split_key:
+            built, split = None, self._make_split(settings, test_rows, frozenset())
+            common, rare = frozenset(split.vocabulary), frozenset[str]()
         else:
-            built.loop.policy = _policy(built.loop.split, settings)
+            split, common, rare = built.loop.split, built.common_words, built.rare_words
+        if words - common != rare:
+            split = self._make_split(settings, test_rows, words)
+        elif built is not None and built.model_key == settings["model"]:
+            built.loop.policy = _policy(split, settings)
             return built
         model, policy = restore_model(settings["model"]), _policy(split, settings)
         loop = Loop(split, model, policy, _start(split, settings), skip_copies=True)
         nodes = {row: node for node, row in enumerate(split.train_rows.tolist())}
-        return _Built(loop, split_key, settings["model"], words, nodes)
+        return _Built(loop, split_key, settings["model"], common, words - common, nodes)
 
     def _make_split(self, settings: Record, test_rows: Ints, words: frozenset[str]) -> Split:
         truth = true_codes(self.corpus.y, len(self.corpus), settings)
@@ -266,6 +288,11 @@ class WordLearner:
         return Split(
             self.corpus, classes, test_rows, max_words, settings["seed"], words, truth=truth
         )
+
+
+def _words_in(entries: list[Entry]) -> frozenset[str]:
+    """Return the words that the vocabulary must hold for these answers."""
+    return frozenset(e.word for e in entries if e.word and (e.volunteered or e.label is not None))
 
 
 def _node(built: _Built, row: int | None, word: str | None) -> int | None:

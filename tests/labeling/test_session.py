@@ -232,14 +232,15 @@ def test_documents_carry_a_probability_for_each_class(topic_corpus, answer):
         assert progress.predicted_share[label] == is_predicted.mean()
 
 
-def test_any_word_in_the_texts_can_be_volunteered_and_stays_admitted(pets, tmp_path):
+def test_any_word_in_the_texts_can_be_volunteered_until_it_is_undone(pets, tmp_path):
     corpus = Corpus([*pets.texts, "the Motorcycle", "a motorcycle on fire"])
     options = {"classes": CLASSES, "max_words": 20, "journal": tmp_path / "labels.jsonl"}
     session = LabelingSession(corpus, **options)
     session.volunteer(" Motorcycle", "dog")
     session.volunteer("the", "cat")
-    session.undo()
     assert len(session.vocabulary) == 22
+    session.undo()
+    assert len(session.vocabulary) == 21
     assert session.to_pipeline().decision_function(["motorcycle"]) > 0
     with LabelingSession(corpus, **options) as resumed:
         assert state(resumed) == state(session)

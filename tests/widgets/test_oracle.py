@@ -80,6 +80,27 @@ def test_a_word_beyond_the_vocabulary_is_shown_in_context_and_admitted(ask, tick
     assert oracle._shown["strongest"][2][0][::2] == ("case79", True)
 
 
+@pytest.mark.parametrize("model", ["grads", "probit"])
+def test_a_rare_word_leaves_the_curves_past_alone_and_undo_takes_it_out_again(ask, model):
+    settings = {"model": model, "max_words": 100, "journal": "j.jsonl"}
+    oracle = WordOracle(**settings)
+    for code in (0, 1, 1):
+        answer(ask, oracle, code)
+    before, question, predictions = curves(oracle), oracle.question, oracle.predictions
+    assert "boring" not in oracle.session.words().index
+    volunteer(ask, oracle, "boring", 0)
+    live, history = curves(oracle), oracle.to_frame()["accuracy"]
+    assert not oracle.predictions.equals(predictions)
+    oracle = WordOracle(**settings)
+    for after in (live, curves(oracle)):
+        for role, past in before.items():
+            assert after[role][: len(past)].tolist() == past.tolist()
+        assert after["you"].tolist() == history.tolist()
+    ask(oracle, "undo")
+    assert (oracle.question, curves(oracle)["you"].tolist()) == (question, before["you"].tolist())
+    pd.testing.assert_frame_equal(oracle.predictions, predictions)
+
+
 def test_own_data_gets_the_sessions_defaults_and_an_old_journal_keeps_its_own(ask, tickets):
     oracle = WordOracle(tickets, classes=list(TOPICS), journal="j.jsonl")
     session = alviz.LabelingSession(tickets, classes=list(TOPICS))

@@ -53,6 +53,15 @@ class Rival:
             self.policies.append(loop.policy)
             self.accuracy.append(loop.accuracy())
 
+    def reply(self, query: Query) -> int:
+        """Return its own answer to a person's question. It knows no test row and no rare word."""
+        split = self.loop.split
+        if query.row is not None and not query.held_out:
+            return int(self.replies[np.searchsorted(split.train_rows, query.row)])
+        if query.row is None and query.text in split.columns:
+            return int(self.replies[split.n_documents + split.columns[query.text]])
+        return UNLABELED
+
     def costs(self, prices: Policy) -> Floats:
         """Return the cost so far: at the start, then after each query."""
         return np.cumsum([0.0, *(prices.cost(self.loop.kind(n)) for n, _ in self.loop.answers)])
@@ -142,8 +151,7 @@ def describe(session: LabelingSession, rivals: Mapping[str, Rival], round_length
     loop, steps, oracle = session.learner.loop, steps_of(session), rivals.get("oracle")
     nodes, codes = loop.settled()
     compared = session.answers[: len(session.answers) // round_length * round_length]
-    asked = map(session.learner.node, compared)
-    its = [UNLABELED if n is None else oracle.replies[n] for n in asked] if oracle else []
+    its = [oracle.reply(answer) for answer in compared] if oracle else []
     labeled = {loop.split.text(n) for n in nodes[codes != UNLABELED] if loop.kind(n) == WORD}
     return {
         "start": starting_words(loop),

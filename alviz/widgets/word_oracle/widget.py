@@ -116,6 +116,7 @@ class WordOracle(LabelingWidget):
 
     _session: LabelingSession
     _rivals: dict[str, Rival]
+    _rivals_for: Any = None  # the model that they run
     _effect: Scene | None = None  # what the latest answer, change, undo or redo did
 
     @property
@@ -149,7 +150,7 @@ class WordOracle(LabelingWidget):
 
     def _release(self) -> None:
         super()._release()
-        self._rivals = {}
+        self._rivals, self._rivals_for = {}, None
 
     def _defaults(self) -> dict[str, Any]:
         """Return the settings of a new journal, where the user has given none."""
@@ -178,7 +179,7 @@ class WordOracle(LabelingWidget):
 
     def _after_opening(self) -> None:
         super()._after_opening()
-        self._rivals, self._effect = {}, None
+        self._rivals_for = self._effect = None
 
     def _compute(self) -> Job:
         changes, session = self._open_if_needed(), self._session
@@ -195,9 +196,11 @@ class WordOracle(LabelingWidget):
 
     def _renew_rivals(self) -> None:
         """Start the simulated runs again if the model, or what it learns from, is another."""
-        loop, old = self._session.learner.loop, self._rivals.get("oracle")
-        if old is None or old.loop.split is not loop.split or old.loop.model is not loop.model:
-            self._rivals = {name: Rival(loop) for name in RIVALS if has_truth(loop.split)}
+        learner = self._session.learner
+        if self._rivals_for != learner.model_key:
+            names = RIVALS if has_truth(learner.split) else ()
+            self._rivals = {name: Rival(learner.loop_at(0)) for name in names}
+            self._rivals_for = learner.model_key
 
     def _run_rivals(self) -> Job:
         """Let the simulated oracle ask as the model did at each query, and then as it does now."""
