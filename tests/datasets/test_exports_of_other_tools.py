@@ -76,6 +76,15 @@ def test_each_text_has_its_own_label(save, name):
     assert (None if corpus.y is None else corpus.y.tolist()) == labels
 
 
+def test_a_workbook_of_a_survey_that_ends_in_options(tmp_path):
+    rows = [["ID", "Say more", "Where?", None], [None, None, "Hall", "Roof"], [7, A, "Hall", None]]
+    rows += [[8, B, "Hall", "Roof"], [9, C, None, "Roof"]]
+    pd.DataFrame(rows).to_excel(tmp_path / "a.xlsx", header=False, index=False)
+    corpus = load_corpus(tmp_path / "a.xlsx")
+    assert corpus.texts == TEXTS
+    assert list(sheet_of(corpus).cells) == ["ID", "Say more", "Where?", "Roof"]
+
+
 def test_a_label_given_here_outranks_an_older_rejection(save):
     sheet = sheet_of(load_corpus(save(VERDICTS, "a.jsonl")))
     download = to_csv(sheet.download(np.arange(3), {"label": list("xyz")}))
@@ -91,6 +100,7 @@ def test_a_label_given_here_outranks_an_older_rejection(save):
         [A, B, C, "Total"],
         ["Good", "Poor", "Fine", "Average"],
         [A, B, C, A, B, "8", "9", "Superb"],
+        ["8", "9", A, B, "Superb"],
     ],
 )
 @pytest.mark.parametrize("stars", ["", "3"])

@@ -38,9 +38,8 @@ _MAX_CLASSES = 20  # for guessing that a column holds labels; one that is named 
 _ADDED = re.compile(r"source|held_out|predicted|score|probability(?:_.+)?")
 _PAPER_PARTS = ("title", "article title", "document title"), ("abstract", "abstract note")
 _ITEM = r"""'[^']*'|"[^"]*"|-?\d+"""
-_WRITTEN_LIST = re.compile(
-    rf"\[(?:{_ITEM})?\]|\[(?=['\"])(?:(?:{_ITEM}),? ?)+\]"
-)  # as to_csv leaves one
+# A list as pandas writes one into a CSV file; "[0, 5]" may be an interval.
+_WRITTEN_LIST = re.compile(rf"\[(?:{_ITEM})?\]|\[(?=['\"])(?:(?:{_ITEM}),? ?)+\]")
 
 
 class TextColumnNeededError(ValueError):
@@ -114,7 +113,7 @@ def take_labels(
     if label is not None and not np.isscalar(label):
         if isinstance(label, pd.Series):
             label = _aligned(label, source)
-        labels = given_labels(label, missing_label, len(source.frame))
+        labels = _given_labels(label, missing_label, len(source.frame))
         # label=frame["species"] must not leave the answer among the features.
         title = getattr(label, "name", None)
         is_copy = title in source.frame.columns and label.equals(source.frame[title])
@@ -129,7 +128,7 @@ def take_labels(
     return _read_labels(source, title, missing_label), [title]
 
 
-def given_labels(labels: Any, missing_label: Any, length: int) -> NDArray[Any]:
+def _given_labels(labels: Any, missing_label: Any, length: int) -> NDArray[Any]:
     """Return labels that were passed as values, unchanged except for missing_label."""
     array = label_array(labels, "label", length)
     if missing_label is None:
@@ -161,9 +160,7 @@ def _infer_label(source: Source, titles: list[Any], of_texts: bool) -> Any:
         )
     if named:
         return named[0]
-    if many := [
-        title for title in titles if fold(title) in likely and holds_words(source.frame[title])
-    ]:
+    if many := [t for t in titles if fold(t) in likely and holds_words(source.frame[t])]:
         source.notes.append(
             f"The column {many[0]!r} has many values. If they are labels, pass label={many[0]!r}."
         )
@@ -171,13 +168,8 @@ def _infer_label(source: Source, titles: list[Any], of_texts: bool) -> Any:
         others = titles if of_texts else [t for t in titles if holds_words(source.frame[t])]
         if len(others) == 1 and _holds_classes(source.frame[others[0]]):
             return others[0]
-    if len(titles) <= 200 and (
-        few := [
-            title
-            for title in titles
-            if isinstance(title, str) and _holds_classes(source.frame[title].iloc[:2000])
-        ]
-    ):
+    named = [title for title in titles if isinstance(title, str)] if len(titles) <= 200 else []
+    if few := [title for title in named if _holds_classes(source.frame[title].iloc[:2000])]:
         which = "one of " * (len(few) > 1) + listed(few, 6)
         source.notes.append(f"If {which} holds labels, name it with label=.")
     return None
@@ -201,7 +193,7 @@ def holds_words(column: "pd.Series[Any]") -> bool:
 def _read_labels(source: Source, title: Any, missing_label: Any) -> NDArray[Any] | None:
     column = _accepted(source, title)
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
-        return given_labels(column.to_numpy(), missing_label, len(column))
+        return _given_labels(column.to_numpy(), missing_label, len(column))
     cells = cells_of(column)
     for position, cell in enumerate(cells):
         if isinstance(cell, str) and _WRITTEN_LIST.fullmatch(cell):
@@ -237,7 +229,8 @@ def _read_labels(source: Source, title: Any, missing_label: Any) -> NDArray[Any]
 
 def _accepted(source: Source, title: Any) -> "pd.Series[Any]":
     """Return a column without the suggestions that were turned down, as Prodigy records them."""
-    column, frame = source.frame[title], source.frame
+    frame = source.frame
+    column: pd.Series[Any] = frame[title]
     # In a download of alviz's own, the labels are newer than those verdicts.
     if title == "answer" or "answer" not in frame or frame.columns[0] in ("line", "row"):
         return column

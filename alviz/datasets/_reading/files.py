@@ -76,7 +76,10 @@ def read_file(path: Path, options: FileOptions) -> Source:
     if options.separator is None:
         _refuse_other_text_formats(lines, name)
     if suffix in _JSON_SUFFIXES or (lines and lines[0].startswith(('{"', '[{"'))):
-        source = read_json(lines, name)
+        try:
+            source = read_json(lines, name)
+        except RecursionError:
+            raise ValueError(f"{name} is nested too deeply. Give flat objects.") from None
     else:
         source = read_delimited(lines, name, options, may_be_prose=suffix not in (".csv", ".tsv"))
     if guess:

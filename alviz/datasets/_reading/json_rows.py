@@ -17,20 +17,11 @@ _BYTES_PER_VALUE = 120
 _DECODER = json.JSONDecoder(parse_int=lambda n: int(n) if len(n) < 300 else n, strict=False)
 
 
-def read_json(lines: list[str], name: str) -> Source:
+def read_json(all_lines: list[str], name: str) -> Source:
     """Return a row for each object; a nested object's keys are joined by full stops."""
-    n_values = sum(line.count('":') + line.count(",") for line in lines)
-    n_bytes = 3 * sum(map(sys.getsizeof, lines)) + _BYTES_PER_VALUE * n_values
+    n_values = sum(line.count('":') + line.count(",") for line in all_lines)
+    n_bytes = 3 * sum(map(sys.getsizeof, all_lines)) + _BYTES_PER_VALUE * n_values
     require_memory(n_bytes, f"reading {name}", SMALLER)
-    try:
-        return _read_objects(lines, name)
-    except RecursionError:
-        raise ValueError(
-            f"{name} is nested too deeply to read. Give each row as one flat object."
-        ) from None
-
-
-def _read_objects(all_lines: list[str], name: str) -> Source:
     lines = [
         (number, line)
         for number, line in enumerate(all_lines, 1)

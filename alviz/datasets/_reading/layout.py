@@ -211,20 +211,18 @@ def _has_two_headers(rows: list[Row]) -> bool:
     is_known = any(cell in ("Response", "Open-Ended Response") for cell in options.cells)
     fills_gaps = any(questions.at(column) is None for column in options.filled)
     is_numbered = all(is_value(row.at(0)) for row in answers)
-    spans = len(questions.filled) > 1 and len(questions.cells) >= len(options.cells)
-    return is_words and is_numbered and spans and (is_known or fills_gaps)
+    return is_words and is_numbered and len(questions.filled) > 1 and (is_known or fills_gaps)
 
 
 def _without_extra_headers(header: Row, body: list[Row], notes: list[str]) -> list[Row]:
     kept = [row for row in body if row.cells != header.cells]
     if len(kept) < len(body):
         notes.append(f"Skipped {count(len(body) - len(kept), 'repeat')} of the header.")
+    n_rows = _n_describing_rows(kept) if len(header.filled) > 1 else 0
     if _has_two_headers([header, *kept[:_SAMPLE]]):
-        for column in kept[0].filled:  # an option under no question of its own names its column
-            header.cells[column] = header.cells[column] or kept[0].cells[column]
-        n_rows = 1
-    else:
-        n_rows = _n_describing_rows(kept) if len(header.filled) > 1 else 0
+        # An option under no question of its own names its column.
+        pairs = itertools.zip_longest(header.cells, kept[0].cells)
+        header.cells[:], n_rows = [question or option for question, option in pairs], 1
     if n_rows:
         lines = listed(row.line for row in kept[:n_rows])
         notes.append(f"Skipped the lines that describe the columns: {lines}.")
@@ -266,8 +264,8 @@ def _without_footer(
         word, cells = last.cells[words[0]], [row.at(words[0]) for row in above]
         is_prose = sum(len(str(cell).split()) for cell in cells) >= 3 * len(cells)
         is_total = _TOTAL.fullmatch(fold(word).rstrip(":")) and word not in cells
-        # Remarks may follow a total or each other, so the last few rows are not asked.
-        is_misplaced = _holds_values(above[: max(2, len(above) - 5)], words[0])
+        full = [row for row in above if len(row.filled) > 1]  # not the other remarks
+        is_misplaced = _holds_values(full[:-1], words[0])  # the last may be a total
         if len(last.filled) == 1:
             is_apart = last.line in after_blank and len(above[-1].filled) > 2 and not is_prose
             if not (is_misplaced or is_apart):
