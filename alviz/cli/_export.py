@@ -1,4 +1,4 @@
-"""``alviz export``: the whole course as a static site, which needs no Python and no network."""
+"""``alviz export``: the course as a site and slide decks, which need no Python or network."""
 
 import argparse
 from pathlib import Path
@@ -10,7 +10,7 @@ from alviz.cli._lab import notebook_folder
 def register(subparsers: Any) -> None:
     """Add the subcommand."""
     parser = subparsers.add_parser(
-        "export", help="write the course as a static site", description=__doc__
+        "export", help="write the course as a static site, with slides", description=__doc__
     )
     parser.add_argument("folder", type=Path, help="where the pages go")
     parser.add_argument(
@@ -20,8 +20,8 @@ def register(subparsers: Any) -> None:
 
 
 def _run(options: argparse.Namespace) -> int:
-    from alviz.course._site import write_site
+    from alviz.course._export import write_course
 
-    for page in write_site(options.notebooks or notebook_folder(), options.folder):
-        print(f"Wrote {page}", flush=True)
+    for news in write_course(options.notebooks or notebook_folder(), options.folder):
+        print(news, flush=True)
     return 0

@@ -36,11 +36,15 @@ def copy_notebooks(folder: Path) -> list[Path]:
     """Copy the notebooks that folder lacks, and return those of its own that differ from ours."""
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file. Name a folder for the notebooks.")
-    (folder / SOLUTIONS).parent.mkdir(parents=True, exist_ok=True)
     shipped, differing = notebook_folder(), []
-    for source in [*sorted(shipped.glob("*.ipynb")), shipped / SOLUTIONS]:
+    for source in [
+        *sorted(shipped.glob("*.ipynb")),
+        *shipped.glob("figures/*"),
+        shipped / SOLUTIONS,
+    ]:
         target = folder / source.relative_to(shipped)
         if not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
         elif target.read_bytes() != source.read_bytes():
             differing.append(target)

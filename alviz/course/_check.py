@@ -1,5 +1,6 @@
 """Judging a student's function, and saying what is wrong with it."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,7 +33,7 @@ def check(exercise: str, answer: Function) -> Verdict:
     Parameters
     ----------
     exercise : str
-        Its number in the lessons, such as "3.1".
+        Its number in the lessons, such as "3.1" or "1b.4".
     answer : callable
         Your function.
 
@@ -42,7 +43,9 @@ def check(exercise: str, answer: Function) -> Verdict:
         True if the answer is right; shown as a message. A wrong answer raises nothing, so a lesson
         runs from top to bottom before its exercises are done.
     """
-    task = EXERCISES[check_choice(exercise, "exercise", EXERCISES)]
+    # Class 1 counts its exercises through, so "1b.4" is "1.4" with its lesson's letter.
+    number = re.sub(r"^1[a-d]\.", "1.", str(exercise))
+    task = EXERCISES[check_choice(number, "exercise", EXERCISES)]
     if not callable(answer):
         return Verdict(False, "Not yet: pass the function itself, with no brackets after its name.")
     try:

@@ -1,7 +1,6 @@
 """The frame around every widget, tried on a toy with real keys."""
 
 import re
-import shutil
 import sys
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from alviz.course._deck import reveal_file
 from alviz.widgets.kit.page import write_page
 from tests.browser import lab
 from tests.browser.lab import enlarge, open_settings, part, settled
@@ -82,11 +82,8 @@ def test_saved_variants_work_and_a_follower_follows(browser, tmp_path):
 
 
 def test_one_clicker_runs_through_a_slide_deck_and_the_page_in_it(browser, tmp_path):
-    reveal = ROOT / "node_modules" / "reveal.js" / "dist"
-    if not reveal.exists():
-        pytest.skip("reveal.js is missing: run `npm install`")
     for name in ("reveal.js", "reveal.css"):
-        shutil.copy(reveal / name, tmp_path)
+        (tmp_path / name).write_text(reveal_file(f"dist/{name}"), encoding="utf-8")
     Counter(presentation=True).to_html(tmp_path / "page.html")
     (tmp_path / "deck.html").write_text(
         '<!doctype html><link rel="stylesheet" href="reveal.css"><div class="reveal">'
@@ -109,6 +106,15 @@ def test_one_clicker_runs_through_a_slide_deck_and_the_page_in_it(browser, tmp_p
                 expect(part(widget, "place")).to_have_text(f"frame {frame}")
             page.keyboard.press(key)
             expect(slide).to_have_text(last)
+
+        first = tmp_path / "first.html"
+        first.write_text(
+            (tmp_path / "deck.html").read_text().replace("<section>Before</section>", "")
+        )
+        page.goto(first.as_uri())
+        expect(settled(widget)).to_be_focused()
+        page.keyboard.press("PageDown")
+        expect(part(widget, "place")).to_have_text("frame 1")
 
 
 def test_keys_work_in_jupyterlab_as_on_a_plain_page(notebook):

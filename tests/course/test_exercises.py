@@ -25,9 +25,13 @@ def test_the_solution_passes_and_each_mistake_gets_its_own_message(number):
 
 @pytest.mark.parametrize("number", EXERCISES)
 def test_the_lesson_sets_the_exercise_unsolved(number):
-    paths = NOTEBOOKS.glob(f"0{number[0]}*.ipynb")
-    cells = [cell for path in paths for cell in nbformat.read(path, 4).cells]
-    (source,) = (cell.source for cell in cells if f'check("{number}"' in cell.source)
+    lesson, count = number.split(".")
+    (source,) = (
+        cell.source
+        for path in NOTEBOOKS.glob(f"{int(lesson):02}*.ipynb")
+        for cell in nbformat.read(path, 4).cells
+        if f'check("{path.name.partition("-")[0].lstrip("0")}.{count}"' in cell.source
+    )
     names = {"check": check}
     exec(source, names)
     stub = names[re.search(r"def (\w+)", source)[1]]

@@ -15,7 +15,7 @@ def prose(name):
 
 
 def test_each_term_has_a_link_to_a_lesson_that_uses_it():
-    glossary = prose("09-glossary.ipynb")
+    glossary = prose("99-glossary.ipynb")
     entries = ENTRY.findall(glossary)
     assert len(entries) == glossary.count("\n- **") > 0
     lessons = {name: prose(name).lower() for name in {name for _, name in entries}}

@@ -8,6 +8,7 @@ page's widgets, does each task as a student would, and yields after each.
 import importlib
 import inspect
 import re
+import shutil
 from pathlib import Path
 
 import nbformat
@@ -15,7 +16,10 @@ import pytest
 from playwright.sync_api import expect
 
 from alviz.cli import main
+from alviz.course._lesson import Lesson
+from alviz.course._slides import slides_of
 from tests.browser import lab
+from tests.course import decks
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("[0-9]*.ipynb"))
@@ -24,10 +28,16 @@ LESSONS = [path for path in NOTEBOOKS if "glossary" not in path.stem]  # that on
 pytestmark = pytest.mark.xdist_group("kernels")
 
 
+def in_class_4(notebook):
+    """Only that class may need what `alviz fetch` gets."""
+    return notebook.metadata.get("alviz", {}).get("class") == 4
+
+
 def export(notebook, path):
     nbformat.write(notebook, path)
     with pytest.MonkeyPatch.context() as patch:
-        patch.delenv("ALVIZ_DATA", raising=False)
+        if not in_class_4(notebook):
+            patch.delenv("ALVIZ_DATA", raising=False)
         patch.setenv("PYTHONPATH", str(ROOT))
         patch.setenv("OPENBLAS_NUM_THREADS", "1")
         return main(["export", str(path.parent / "site"), "--notebooks", str(path.parent)])
@@ -42,7 +52,12 @@ def verify(name, variables):
     claims(*(variables[name] for name in inspect.signature(claims).parameters))
 
 
-@pytest.fixture(scope="module", params=LESSONS, ids=lambda path: path.stem)
+def case(path):
+    marks = [pytest.mark.paper_data] if in_class_4(nbformat.read(path, 4)) else []
+    return pytest.param(path, id=path.stem, marks=marks)
+
+
+@pytest.fixture(scope="module", params=list(map(case, LESSONS)))
 def exported(request, tmp_path_factory):
     """The lesson's page. Exporting fails if a cell does, or if a claim is false."""
     path, folder = request.param, tmp_path_factory.mktemp("lesson")
@@ -50,6 +65,7 @@ def exported(request, tmp_path_factory):
     assert not any(cell.get("outputs") for cell in notebook.cells)
     claims = f"from tests.course.test_lessons import verify; verify({path.name!r}, globals())"
     notebook.cells.append(nbformat.v4.new_code_cell(claims, metadata={"alviz": {"on_site": ""}}))
+    shutil.copytree(path.with_name("figures"), folder / "figures")
     assert export(notebook, folder / path.name) == 0
     return folder / "site" / f"{path.stem}.html"
 
@@ -78,6 +94,23 @@ def test_each_try_can_be_done_on_a_laptop_and_on_a_phone(exported, browser_path)
             assert len(done) == page.locator("blockquote strong", has_text="Try").count()
             assert [fault for w in widgets for fault in lab.layout_faults(w)] == []
             assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert errors == []
+
+
+@pytest.mark.browser
+def test_each_slide_fits_and_each_press_changes_it(exported, browser_path):
+    lesson = Lesson.read(ROOT / "notebooks" / f"{exported.stem}.ipynb")
+    found = list(exported.parent.glob("slides/class-*.html"))
+    assert len(found) == any(slides_of(lesson))
+    for deck in found:
+        with lab.chromium(browser_path) as browser:
+            page, errors = decks.open_deck(browser, deck.as_uri(), offline=True)
+            before = None
+            for number, press, slide in decks.give(page):
+                assert decks.faults_of(slide) == [], (number, press)
+                now = [slide.get_attribute("data-stage"), slide.locator(".slide").inner_html()]
+                assert now != before, (number, press)
+                before = now
             assert errors == []
 
 

@@ -11,7 +11,7 @@ _EXPORT = re.compile(r"^export ((?:async )?(?:function|class|const) (\w+))", re.
 
 
 @cache
-def module_source(name: str) -> str:
+def module_source(name: str | Path) -> str:
     """Return widgets/<name>.js with the modules it imports linked in, each in a scope of its own.
 
     anywidget serves a module from a blob address, where relative imports cannot resolve.

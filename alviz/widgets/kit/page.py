@@ -30,14 +30,17 @@ body {
 def fragment(module: str, state: dict[str, Any]) -> str:
     """Return HTML that shows one widget, given its module and the values of its traits."""
     identifier = f"alviz-{uuid.uuid4().hex}"
-    saved = {"module": module, "state": encode(state | {"_saved": True}, _pack)}
-    # With no "<" left, no text of the user's can end the script.
-    data = json.dumps(saved, separators=(",", ":")).replace("<", "\\u003c")
+    data = script_json({"module": module, "state": encode(state | {"_saved": True}, _pack)})
     return (
         f'<div id="{identifier}"><script type="application/json">{data}</script></div>\n'
         f'<script type="module">{assets.module_source("kit/browser/saved")}\n'
         f'mount(document.getElementById("{identifier}"));</script>\n'
     )
+
+
+def script_json(value: Any) -> str:
+    """Return JSON with no "<" in it, so that no text of the user's can end the script around it."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def write_page(path: str | os.PathLike[str], title: str, body: str, head: str = "") -> None:

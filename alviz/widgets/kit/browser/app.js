@@ -201,11 +201,12 @@ export function defineWidget(name, title, build) {
     initialize({ model }) {
       recoverLostOutput(model);
     },
-    /** @param {{model: Model, el: HTMLElement}} view */
-    render({ model, el: container }) {
+    /** @param {{model: Model, el: HTMLElement, onApp?: (app: App) => void}} view */
+    render({ model, el: container, onApp }) {
       const app = new App(model, container, name, title);
       app.draw = build(app);
       app.redraw();
+      onApp?.(app); // a saved page or a deck drives it from there
       recoverFromSlowStart(model).catch(() => {
         app.onSilence("The page was slow to load, and lost touch with Python. Reload it.");
       });

@@ -1,5 +1,6 @@
 // Shows a widget in a saved page, with a stand-in for the model that Jupyter would provide.
 
+/** @import { App } from "./app.js" */
 /** @import { Model } from "./link.js" */
 
 /** Restore the arrays, which were compressed and written as base 64. @param {any} value */
@@ -45,6 +46,30 @@ function follow(model, leader) {
   }
 }
 
+/**
+ * Draw a saved widget in an element.
+ * @param {HTMLElement} el @param {string} module @param {any} state
+ * @param {Model} model @returns {Promise<App>}
+ */
+async function draw(el, module, state, model) {
+  await unpack(state);
+  const address = URL.createObjectURL(new Blob([module], { type: "text/javascript" }));
+  const widget = (await import(address)).default;
+  return new Promise((onApp) => widget.render({ model, el, onApp }));
+}
+
+/**
+ * Draw a saved widget on a slide, with that slide's settings.
+ * @param {HTMLElement} el @param {string} module @param {any} state @param {object} settings
+ */
+export function render(el, module, state, settings) {
+  const model = savedModel(state);
+  for (const [name, value] of Object.entries({ ...settings, _on_slide: true })) {
+    model.set(name, value);
+  }
+  return draw(el, module, state, model);
+}
+
 /** @param {HTMLElement} el  Holds the widget's module and state as JSON. */
 export async function mount(el) {
   const { module, state } = JSON.parse(el.textContent ?? "");
@@ -55,13 +80,12 @@ export async function mount(el) {
   page.alvizModels.set(state._identity, model);
   const leader = page.alvizModels.get(state._leader_identity);
   if (leader) follow(model, leader);
-  await unpack(state);
-  const address = URL.createObjectURL(new Blob([module], { type: "text/javascript" }));
-  (await import(address)).default.render({ model, el });
+  const app = await draw(el, module, state, model);
 
   if (!state._fills_page) return;
-  const takeKeys = () => el.querySelector("div")?.focus({ preventScroll: true });
-  if (window === window.parent) takeKeys();
-  // reveal.js sends this to a frame when its slide appears.
-  addEventListener("message", ({ data }) => data === "slide:start" && takeKeys());
+  if (window === window.parent) return app.focus();
+  // reveal.js sends this to a frame when its slide appears. The first slide appears before this
+  // page is ready, so we ask the deck to say it again.
+  addEventListener("message", ({ data }) => data === "slide:start" && app.focus());
+  window.parent.postMessage(JSON.stringify({ method: "sync" }), "*");
 }
