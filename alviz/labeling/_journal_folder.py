@@ -7,12 +7,14 @@ import tempfile
 import time
 import uuid
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
+from alviz.labeling._fingerprint import fingerprint
 from alviz.labeling._journal import (
     JournalError,
     Record,
@@ -23,12 +25,15 @@ from alviz.labeling._journal import (
     peek,
 )
 from alviz.labeling._migrations import FORMAT_1_REMEDY, Subject
-from alviz.labeling._owner import Owner, present_owner
+from alviz.labeling._owner import Owner, known_places, present_owner, remember_place
 from alviz.labeling._replay import Replay
 from alviz.labeling._session import AnySession, Session, open_session
 
 DEFAULT_FOLDER = Path("alviz-labels")
 _NOUNS = {"dual": "words", "batch": "rows"}  # the kinds of journal, as their files' names have them
+# What sync tools add to a file's name: " (conflicted copy)", " 2", ".sync-conflict-…", "-LAPTOP".
+_COPY_MARK = r" .+|-[A-Z].*|[._-](sync-)?conflict.*"
+_IN_ANOTHER_KERNEL = "This widget's journal is open in another kernel, so this is a new one."
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class FoundJournal:
     time: float  # of its last change
     chosen: float  # when a widget last turned to it
     owner: Owner | None  # None if no widget has opened it since format 1
+    aside: str = ""  # why it is never resumed unasked; reopening it goes on in a copy
 
     @property
     def name(self) -> str:
@@ -49,7 +55,7 @@ class FoundJournal:
     @property
     def notebook(self) -> str:
         """The notebook that last had it, or "" if that is not known."""
-        return "" if self.owner is None or self.owner.is_visitor else self.owner.notebook
+        return "" if self.owner is None else self.owner.notebook
 
     @property
     def is_busy(self) -> bool:
@@ -66,12 +72,22 @@ class JournalFolder:
         The widget's arguments, by which it is told from others in its notebook.
     temporary : bool
         Whether to keep the journals in a folder of their own, which `close` deletes.
+    visitor : str
+        On a page that many people open, the secret by which one of them is known.
     """
 
-    def __init__(self, call: Mapping[str, Any], *, temporary: bool = False) -> None:
+    def __init__(
+        self, call: Mapping[str, Any], *, temporary: bool = False, visitor: str = ""
+    ) -> None:
         self._owner, self._run = present_owner(call)
         self._temporary = tempfile.TemporaryDirectory() if temporary else None
-        self._folder = absolute(self._temporary.name if self._temporary else DEFAULT_FOLDER)
+        # The folder's name is on the screen, so it must not give the secret away.
+        kept = (
+            DEFAULT_FOLDER / f"visitor-{fingerprint(visitor)[:24]}" if visitor else DEFAULT_FOLDER
+        )
+        self._folder = absolute(self._temporary.name if self._temporary else kept)
+        self._is_visitor = bool(visitor)
+        self._left_behind: list[FoundJournal] = []  # in the folders where the notebook was before
         self._named: Path | None = None  # the journal that the user named, if she did
 
     def open(
@@ -103,15 +119,20 @@ class JournalFolder:
         """
         named = None if journal is True else absolute(journal)
         subject = Subject(session_type.LEARNER.KIND, data)
-        found, notices = self._survey(subject, named)
+        found, notices = self._survey(subject, named or self._folder)
         is_chosen = bool(afresh or reopen or upload)
         resumed = None if is_chosen else self._to_resume(found, named)
         if reopen is not None:
-            resumed = next((each for each in found if each.path == absolute(reopen)), None)
-            if resumed is None:
+            offered = {each.path: each for each in [*found, *self._left_behind]}
+            if (resumed := offered.get(absolute(reopen))) is None:
                 raise JournalError(f"{Path(reopen).name} is not a journal of this data any more.")
+            if resumed.aside:
+                resumed, upload = None, resumed.path
         elif resumed and named is None and resumed.is_busy:
-            notices.append("This widget's journal is open in another kernel, so this is a new one.")
+            if self._is_visitor:  # the kernel of her last visit may linger for hours
+                upload = resumed.path
+            else:
+                notices.append(_IN_ANOTHER_KERNEL)
             resumed = None
 
         owner = self._owner
@@ -133,15 +154,16 @@ class JournalFolder:
         assert session.journal is not None
         self._owner, self._named, session.journal.opened_by = owner, named, self._run
         if not is_chosen:
-            n_others = sum(each.n_answers > 0 for each in found if each is not resumed)
-            session.notices += notices + ([] if session.answers else _mention(n_others))
+            session.notices += notices + self._look_around(session, found)
         return session
 
     def others(self, session: Session[Any]) -> list[FoundJournal]:
         """Return the other journals that hold answers about a session's data, newest first."""
         if session.journal is None:
             return []
-        found = self._survey(session.log.subject, self._named)[0]
+        found = (
+            self._survey(session.log.subject, self._named or self._folder)[0] + self._left_behind
+        )
         others = [each for each in found if each.n_answers and each.path != session.journal.path]
         return sorted(others, key=lambda each: each.time, reverse=True)
 
@@ -150,14 +172,50 @@ class JournalFolder:
         if self._temporary is not None:
             self._temporary.cleanup()
 
-    def _survey(self, subject: Subject, named: Path | None) -> tuple[list[FoundJournal], list[str]]:
-        """Return the journals about the data, and sentences on its namesakes that do not open."""
+    def _look_around(self, session: Session[Any], found: list[FoundJournal]) -> list[str]:
+        """Tell of answers that the user may expect, but that were not resumed."""
+        assert session.journal is not None
+        path, self._left_behind = session.journal.path, []
+        if self._temporary is None and not self._is_visitor:
+            remember_place(self._named or self._folder)
+            if not session.answers:
+                self._left_behind = list(self._in_other_places(session.log.subject))
+        others = [each for each in found if each.n_answers and each.path != path]
+        notices = [
+            f"{each.name} looks like a sync tool's copy of this journal. Its answers may differ."
+            for each in others
+            if _is_copy(each.path, path)
+        ]
+        if not session.answers and others:
+            count = "One other session" if len(others) == 1 else f"{len(others)} other sessions"
+            notices.append(f"{count} on this data can be reopened.")
+        if folders := dict.fromkeys(str(each.path.parent) for each in self._left_behind):
+            notices.append(f"This notebook has answers on this data in {' and '.join(folders)}.")
+        return notices + ["See Settings, Earlier sessions."] * bool(notices)
+
+    def _in_other_places(self, subject: Subject) -> Iterable[FoundJournal]:
+        """Find the answers that this notebook gave before it was moved or copied here."""
+        here = self._named or self._folder
+        for place in known_places() if self._owner.notebook else ():
+            if place.name == here.name and place != here:
+                with suppress(OSError):  # its drive may be gone
+                    for each in self._survey(subject, place)[0]:
+                        if (
+                            each.n_answers
+                            and each.owner
+                            and self._owner.shares_notebook(each.owner)
+                        ):
+                            yield replace(each, aside=f"left in {each.path.parent}")
+
+    def _survey(self, subject: Subject, place: Path) -> tuple[list[FoundJournal], list[str]]:
+        """Return the journals about the data, and sentences on its namesakes that do not open.
+
+        place is a folder, or a journal that the user named.
+        """
         prefix, found, notices = self._prefix(subject), [], []
-        is_private = named is None and self._owner.is_visitor
-        for path in sorted(self._folder.glob("*.jsonl") if named is None else _series(named)):
-            if is_private and self._owner.notebook.split()[-1] not in path.name:
-                continue
-            is_namesake = named is not None or path.name.startswith(prefix)
+        paths = sorted(place.glob("*.jsonl") if place.is_dir() else _series(place))
+        for path in paths:
+            is_namesake = path.parent != place or path.name.startswith(prefix)
             try:
                 if not (lines := peek(path)) or lines[0].get("kind") != subject.kind:
                     continue
@@ -166,7 +224,8 @@ class JournalFolder:
                 notices += [str(error)] * is_namesake
                 continue
             if subject.fits(lines):
-                found.append(listed)
+                is_copy = any(_is_copy(path, other) for other in (place, *paths))
+                found.append(replace(listed, aside="a sync tool's copy") if is_copy else listed)
             elif is_namesake and lines[0]["version"] == 1 and listed.n_answers:
                 notices.append(
                     f"{path.name} holds {listed.n_answers:,} answers in format 1, which needs "
@@ -176,6 +235,7 @@ class JournalFolder:
 
     def _to_resume(self, found: list[FoundJournal], named: Path | None) -> FoundJournal | None:
         """Return the journal last turned to, among this widget's. An empty one displaces none."""
+        found = [each for each in found if not each.aside]
         if named is None:
             own = self._own(found)
             if not any(each.n_answers for each in own):  # those of format 1 are anyone's
@@ -221,8 +281,7 @@ class JournalFolder:
     def _unused(self, subject: Subject, named: Path | None, *, beside: bool) -> Path:
         """Return the path of a new journal."""
         if named is None:
-            visitor = f"-{self._owner.notebook.split()[-1]}" if self._owner.is_visitor else ""
-            stamp = f"{time.strftime('%Y%m%d-%H%M')}{visitor}-{uuid.uuid4().hex[:4]}"
+            stamp = f"{time.strftime('%Y%m%d-%H%M')}-{uuid.uuid4().hex[:4]}"
             return self._folder / f"{self._prefix(subject)}{stamp}.jsonl"
         path, count = named, 0
         while beside and path.exists():
@@ -232,9 +291,14 @@ class JournalFolder:
 
 
 def _series(first: Path) -> Iterable[Path]:
-    """Return a named journal and those begun beside it: x.jsonl, x.restart-1.jsonl and so on."""
-    pattern = rf"{re.escape(first.stem)}(\.restart-\d+)?{re.escape(first.suffix)}"
+    """Return a named journal, those begun beside it (x.restart-1.jsonl), and their copies."""
+    pattern = rf"{re.escape(first.stem)}(\.restart-\d+)?({_COPY_MARK})?{re.escape(first.suffix)}"
     return (path for path in first.parent.glob("*") if re.fullmatch(pattern, path.name))
+
+
+def _is_copy(path: Path, original: Path) -> bool:
+    mark = path.stem.removeprefix(original.stem)
+    return mark != path.stem and re.fullmatch(_COPY_MARK, mark) is not None
 
 
 def _found(path: Path, replay: Replay) -> FoundJournal:
@@ -262,8 +326,3 @@ def _copy_in(upload: Path, path: Path, subject: Subject) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
-
-
-def _mention(n_others: int) -> list[str]:
-    sessions = "One other session" if n_others == 1 else f"{n_others} other sessions"
-    return [f"{sessions} on this data can be reopened."] * (n_others > 0)

@@ -86,6 +86,30 @@ def test_voila_serves_every_widget_on_one_page(browser, tmp_path):
         page.close()
 
 
+def test_under_voila_a_visitor_gets_her_answers_back_and_nobody_elses(browser, tmp_path):
+    code = "import alviz; alviz.BatchLabeler([[1], [2], [4]], classes=['a', 'b'])"
+    notebook = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(code)], metadata=lab.METADATA
+    )
+    nbformat.write(notebook, tmp_path / "one.ipynb")
+    command = [sys.executable, "-m", "voila", "one.ipynb", "--Voila.ip=127.0.0.1"]
+    with (
+        lab.serve(tmp_path, command, ready="voila/templates/lab/static/voila.js") as server,
+        browser.new_context() as hers,
+        browser.new_context() as his,
+    ):
+        # Her first page stays open, so its kernel still holds her journal.
+        for context, count in ((hers, 0), (his, 0), (hers, 1)):
+            page = context.new_page()
+            page.goto(server.address, timeout=180_000, wait_until="commit")
+            widget = settled(page.locator(".alviz"))
+            expect(part(widget, "journal")).to_contain_text("Saved in")
+            answering.expect_standing(widget, f"Labelled {count}.")
+            widget.focus()
+            answering.press(widget, "1")
+            answering.expect_standing(widget, f"Labelled {count + 1}.")
+
+
 def test_an_exported_site_works_from_files_with_no_network(browser, tmp_path):
     cells = [
         nbformat.v4.new_markdown_cell("# Halves\n\n$\\frac{1}{2}$, and [again](01-halves.ipynb)"),

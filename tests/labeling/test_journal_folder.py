@@ -9,7 +9,6 @@ import filelock
 import pytest
 
 from alviz import Corpus
-from alviz.labeling import _owner as owner
 from alviz.labeling._batch_session import BatchSession
 from alviz.labeling._journal import JournalError, OtherDataError
 from alviz.labeling._journal_folder import JournalFolder
@@ -35,8 +34,8 @@ class Kernel:
         self.monkeypatch.setenv("JPY_SESSION_NAME", str(Path(notebook).resolve()))
         return self
 
-    def widget(self, data=DATA, journal=True, labels=(), **call):
-        self.folder, self.given = JournalFolder(call), {"classes": CLASSES} | call
+    def widget(self, data=DATA, journal=True, labels=(), visitor="", **call):
+        self.folder, self.given = JournalFolder(call, visitor=visitor), {"classes": CLASSES} | call
         return self.open(data, journal, labels)
 
     def open(self, data=DATA, journal=True, labels=(), **options):
@@ -54,6 +53,7 @@ class Kernel:
 @pytest.fixture
 def kernel(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ALVIZ_CACHE", str(tmp_path / "cache"))
     kernel = Kernel(monkeypatch).run()
     yield kernel
     kernel.restart()
@@ -66,7 +66,7 @@ def rows(session):
 def test_each_notebook_gets_its_own_answers_back(kernel):
     kernel.widget(labels=[1, 2])
     tour = kernel.run("tour.ipynb").widget()
-    assert (rows(tour), tour.notices) == ([], ["One other session on this data can be reopened."])
+    assert (rows(tour), tour.notices[0]) == ([], "One other session on this data can be reopened.")
     tour.volunteer(3, "bug")
     assert rows(kernel.restart().run("lesson.ipynb").widget()) == [1, 2]
     assert rows(kernel.restart().run("tour.ipynb").widget()) == [3]
@@ -153,17 +153,55 @@ def test_a_journal_that_another_kernel_holds_is_left_to_it(kernel):
     assert rows(kernel.restart().run().widget()) == [1]
 
 
-def test_visitors_of_a_served_page_see_only_their_own(kernel, monkeypatch):
-    monkeypatch.setenv("VOILA_BASE_URL", "/")
-    first = kernel.widget(labels=[1])
-    assert len(kernel.folder.others(kernel.open(afresh=True))) == 1
-    monkeypatch.setattr(owner, "_VISITOR", "visitor 2e2e2e2e")
-    session = kernel.restart().widget()
-    assert (rows(session), session.notices, kernel.folder.others(session)) == ([], [], [])
-    with pytest.raises(JournalError, match="not a journal of this data"):
-        kernel.open(reopen=first.journal.path)
-    monkeypatch.delenv("VOILA_BASE_URL")
-    assert rows(kernel.run().widget()) == []
+def test_visitors_of_a_served_page_get_their_own_answers_and_no_others(kernel):
+    first = kernel.widget(labels=[1], visitor="her secret").journal.path
+    assert "secret" not in str(first)
+    for visitor in ("his secret", ""):
+        session = kernel.restart().widget(visitor=visitor)
+        assert (rows(session), session.notices, kernel.folder.others(session)) == ([], [], [])
+        with pytest.raises(JournalError, match="not a journal of this data"):
+            kernel.open(reopen=first)
+    with filelock.FileLock(first.with_name(f".{first.name}.lock")):  # her last kernel lingers
+        assert rows(kernel.widget(labels=[2], visitor="her secret")) == [1, 2]
+    assert rows(kernel.restart().widget(visitor="her secret")) == [1, 2]
+
+
+@pytest.mark.parametrize("journal", [True, "mine.jsonl"])
+def test_a_moved_notebook_is_told_where_its_answers_are(kernel, monkeypatch, journal):
+    old = kernel.widget(journal=journal, labels=[1]).journal.path
+    content = old.read_bytes()
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    session = kernel.restart().run().widget(journal=journal)
+    assert f"answers on this data in {old.parent}." in session.notices[0]
+    assert [each.path for each in kernel.folder.others(session)] == [old]
+    kernel.open(journal=journal, reopen=old, labels=[2])
+    session = kernel.restart().run().widget(journal=journal)
+    assert (rows(session), kernel.folder.others(session), old.read_bytes()) == ([1, 2], [], content)
+
+
+@pytest.mark.parametrize("journal", [True, "mine.jsonl"])
+@pytest.mark.parametrize(
+    "mark", [" (conflicted copy 2026-03-01)", " 2", "-LAPTOP", ".sync-conflict-20260301-101500-A7"]
+)
+def test_a_sync_tools_copy_is_listed_and_not_resumed(kernel, journal, mark):
+    path = kernel.widget(journal=journal, labels=[1]).journal.path
+    content = path.read_bytes()
+    kernel.restart().run(cell="moved").widget(journal=journal, labels=[2])  # on another machine
+    kernel.restart()
+    copy = path.rename(path.with_stem(path.stem + mark))
+    path.write_bytes(content)
+    session = kernel.run().widget(journal=journal)
+    assert (session.journal.path, rows(session)) == (path, [1])
+    assert copy.name in " ".join(session.notices)
+    assert [each.path for each in kernel.folder.others(session)] == [copy]
+    kernel.open(journal=journal, reopen=copy)
+    assert rows(kernel.restart().run().widget(journal=journal)) == [1, 2]
+
+
+def test_a_named_journal_never_resumes_one_with_a_similar_name(kernel):
+    kernel.widget(journal="labels-Anna.jsonl", labels=[1])
+    assert rows(kernel.restart().run().widget(journal="labels.jsonl")) == []
 
 
 def test_format_1_is_named_while_it_cannot_be_matched_and_resumed_once_it_can(kernel):

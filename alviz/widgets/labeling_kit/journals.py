@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from alviz._host import is_served
 from alviz.labeling._classes import ClassInUseError
 from alviz.labeling._journal_folder import FoundJournal, JournalFolder
 from alviz.widgets.kit.scene import Scene
@@ -24,17 +25,27 @@ class Journals:
     """
 
     def __init__(self, call: Mapping[str, Any]) -> None:
-        self._call = call
+        self._call, self._visitor = call, ""
         self._folders: dict[bool, JournalFolder] = {}  # by whether their journals are kept
         self._earlier: list[FoundJournal] = []
         self._left: dict[Path, str] = {}  # journals of other data that this widget has worked on
+
+    @property
+    def awaits_visitor(self) -> bool:
+        """Whether this is a page for many people, whose browser has yet to say whose it is."""
+        return is_served() and not self._visitor
+
+    def admit(self, visitor: str) -> None:
+        """Keep the journals from now on with those of the visitor who has this secret."""
+        self._visitor = visitor
+        self._folders.pop(True, None)
 
     def open(
         self, session_type: Any, data: Any, journal: bool | str, given: Any, **options: Any
     ) -> Any:
         """Return a session on the widget's own journal, or on the one that options ask for."""
         folder, arguments = (
-            self._folder(bool(journal)),
+            self._folder(self._is_kept(journal)),
             (session_type, data, journal or True, given),
         )
         try:
@@ -62,21 +73,20 @@ class Journals:
                 0, f"The session with {self._left[path]} is kept: see Settings, Earlier sessions."
             )
 
-    def describe(self, session: Any, *, is_kept: bool) -> Scene:
+    def describe(self, session: Any, journal: bool | str) -> Scene:
         """Say where a session's answers are saved, and which other sessions there are."""
-        path = session.journal.path
-        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
         return {
-            "path": str(shown) if is_kept else None,
+            "path": _short(session.journal.path) if self._is_kept(journal) else None,
+            "awaitsVisitor": journal is True and self.awaits_visitor,
             "notices": list(session.notices),
             "stopped": session.journal.closed,
-            "earlier": [each | {"name": path.name} for path, each in self._others().items()],
+            "earlier": [each | {"name": _short(path)} for path, each in self._others().items()],
         }
 
     def named(self, name: str) -> Path:
         """Return the path of an earlier session's journal."""
         for path in self._others():
-            if path.name == name:
+            if _short(path) == name:
                 return path
         raise ValueError(f"{name} is no longer among the earlier sessions. Pick another.")
 
@@ -89,7 +99,7 @@ class Journals:
         """Describe the journals that can be downloaded; those of this data can be reopened too."""
         found = {
             each.path: {
-                "title": _answers(each.n_answers) + f" in {each.notebook}" * bool(each.notebook),
+                "title": _title(each),
                 "time": each.time,
                 "canOpen": not each.is_busy,
             }
@@ -99,10 +109,24 @@ class Journals:
             found.setdefault(path, {"title": title, "time": None, "canOpen": False})
         return found
 
+    def _is_kept(self, journal: bool | str) -> bool:
+        return not self.awaits_visitor if journal is True else bool(journal)
+
     def _folder(self, is_kept: bool) -> JournalFolder:
         if is_kept not in self._folders:
-            self._folders[is_kept] = JournalFolder(self._call, temporary=not is_kept)
+            self._folders[is_kept] = JournalFolder(
+                self._call, temporary=not is_kept, visitor=self._visitor
+            )
         return self._folders[is_kept]
+
+
+def _short(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _title(found: FoundJournal) -> str:
+    notebook = f" in {found.notebook}" if found.notebook else ""
+    return _answers(found.n_answers) + notebook + (f" ({found.aside})" if found.aside else "")
 
 
 def _answers(count: int) -> str:

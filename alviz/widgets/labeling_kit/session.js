@@ -28,6 +28,7 @@ import { classStyle } from "../kit/browser/theme.js";
  * @property {string | null} path
  * @property {string[]} notices
  * @property {boolean} stopped
+ * @property {boolean} [awaitsVisitor]  On a page for many people, until the browser has said whose.
  * @property {{name: string, title: string, time: number | null, canOpen: boolean}[]} earlier
  */
 /**
@@ -63,6 +64,10 @@ import { classStyle } from "../kit/browser/theme.js";
 export const NO_CLASS = -1;
 /** @type {Record<string, string>} */
 const GLYPHS = { triangle: "▼", circle: "●", square: "■", diamond: "◆", plus: "✚", cross: "✖" };
+
+/** A name that nobody can guess. A page on plain http has no `crypto.randomUUID`. */
+export const randomName = () =>
+  crypto.getRandomValues(new BigUint64Array(1))[0].toString(16).padStart(16, "0");
 
 /** @param {App} app @returns {Session} */
 export const pythonSession = (app) => ({

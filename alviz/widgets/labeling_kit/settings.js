@@ -2,13 +2,14 @@
 
 import { select, uploadButton } from "../kit/browser/controls.js";
 import { button, el, fill } from "../kit/browser/dom.js";
-import { form, Part, textBox } from "./session.js";
+import { form, Part, randomName, textBox } from "./session.js";
 
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { Child } from "../kit/browser/dom.js" */
 /** @import { Journal, Session } from "./session.js" */
 
 const STOPPED = "This widget has stopped: a newer one has taken its journal over. Use that one.";
+const VISITOR_KEY = "alviz-visitor 1";
 const FIELDS = {
   classes: "classes, with commas between",
   text: "text columns, with commas between",
@@ -36,6 +37,17 @@ function earlierSession(app, { name, title, time, canOpen }) {
   );
 }
 
+/** Tell Python who this is, since Voilà starts a new kernel on every load. @param {App} app */
+function introduceVisitor(app) {
+  try {
+    const secret = localStorage.getItem(VISITOR_KEY) ?? randomName() + randomName();
+    localStorage.setItem(VISITOR_KEY, secret);
+    app.ask("visit", { secret });
+  } catch {
+    // This browser keeps nothing, so the widget goes on saying that the answers are not saved.
+  }
+}
+
 /** Say where the answers are saved, and offer them as files. @param {App} app @param {string[]} tables */
 export function addJournal(app, tables) {
   const startAfresh = () => button("Start afresh", () => app.ask("start_afresh"));
@@ -59,11 +71,14 @@ export function addJournal(app, tables) {
   const list = new Part(el("div", { class: "alviz-earlier" }));
   const others = section(app, "Earlier sessions", list.node);
 
+  let isIntroduced = false;
   app.always(() => {
     banner.hidden = !app.scene;
     if (!app.scene) return;
     /** @type {Journal} */
-    const { path, notices, stopped, earlier } = app.scene.journal;
+    const { path, notices, stopped, earlier, awaitsVisitor = false } = app.scene.journal;
+    if (awaitsVisitor && !isIntroduced) introduceVisitor(app);
+    isIntroduced = awaitsVisitor;
     fill(notice, stopped ? STOPPED : notices.join(" "));
     banner.hidden = !stopped && notices.length === 0;
     carryOn.hidden = own.hidden = stopped;

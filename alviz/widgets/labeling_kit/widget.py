@@ -290,7 +290,7 @@ class LabelingWidget(DataWidget):
     # Journals and files.
 
     def _describe_journal(self) -> Scene:
-        return self._journals.describe(self._session, is_kept=bool(self.journal))
+        return self._journals.describe(self._session, self.journal)
 
     def _show_journal(self) -> None:
         self._show(self._shown | {"journal": self._describe_journal()}, self._note)
@@ -308,6 +308,11 @@ class LabelingWidget(DataWidget):
     def _on_carry_on(self) -> None:
         self._session.notices.clear()
         self._show_journal()
+
+    def _on_visit(self, *, secret: str) -> None:
+        if self._journals.awaits_visitor:
+            self._journals.admit(secret)
+            self._switch()
 
     def _on_start_afresh(self) -> None:
         self._switch(afresh=True, like=self._session)
@@ -331,7 +336,8 @@ class LabelingWidget(DataWidget):
         return Download(f"{what}.csv", to_csv(table).encode("utf-8-sig", "replace"))
 
     def _on_download_earlier(self, *, name: str) -> Download:
-        return Download(name, self._journals.named(name).read_bytes())
+        path = self._journals.named(name)
+        return Download(path.name, path.read_bytes())
 
     def _on_read_upload(self, *, classes: str = "", text: str = "", **fields: Any) -> Any:
         columns = split_at_commas(text)

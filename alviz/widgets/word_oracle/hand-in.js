@@ -1,7 +1,7 @@
 // A saved page's answers: kept in the browser through a reload, and downloaded to be handed in.
 
 import { button, download, el, fill } from "../kit/browser/dom.js";
-import { counted, form, NO_CLASS, textBox } from "../labeling_kit/session.js";
+import { counted, form, NO_CLASS, randomName, textBox } from "../labeling_kit/session.js";
 import { Player } from "./play.js";
 
 /** @import { App } from "../kit/browser/app.js" */
@@ -15,8 +15,6 @@ const UNKEPT = "This browser cannot keep your answers. Download them before you 
 /** A number that stands for a text. @param {string} text */
 const digest = (text) =>
   [...text].reduce((sum, letter) => (Math.imul(sum, 31) + letter.charCodeAt(0)) >>> 0, 0);
-
-const newId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(16).padStart(16, "0");
 
 /** Tells this oracle from any other on the site: by its page, its place there, and its game. @param {App} app */
 function storageKey(app) {
@@ -48,7 +46,7 @@ function addHandIn(app, player) {
   const key = storageKey(app);
   const name = textBox("your name", { placeholder: "your name", maxlength: 80, required: true });
   const place = el("span", { class: "alviz-journal-place", "data-role": "journal" });
-  let id = newId();
+  let id = randomName();
 
   /** @param {(storage: Storage) => void} use */
   const withStorage = (use) => {
@@ -88,7 +86,7 @@ function addHandIn(app, player) {
   const startAfresh = () => {
     const question = `Discard your ${counted(player.answers.length, "answer")}, and start again?`;
     if (player.answers.length && !confirm(question)) return;
-    id = newId();
+    id = randomName();
     player.resume([]);
     keep();
     app.redraw();
