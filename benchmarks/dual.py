@@ -82,7 +82,7 @@ def _session_rows() -> Iterator[Row]:
         "the set-up of one split: ProbitGRADS", statistics.median(set_ups["ProbitGRADS"]),
         reference="GRADS", theirs=statistics.median(set_ups["GRADS"]),
         method="The tf-idf matrix from word counts, then 200 singular vectors, or for GRADS an "
-        "eigendecomposition of order 1,500 and the kernel's three blocks; medians of 9.",
+        "eigendecomposition of order 1,500 and the kernel's blocks; medians of 9.",
     )  # fmt: skip
 
 

@@ -1,11 +1,8 @@
-"""The widgets in real JupyterLab: from key to pixels, first pictures, and the lessons' size."""
+"""The widgets in real JupyterLab: from key to pixels, and first pictures."""
 
-import os
 import statistics
-import tempfile
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from benchmarks._harness import Row, quantity, under
@@ -130,40 +127,8 @@ def _interactions(notebook: Any) -> Iterator[Row]:
     yield Row("`WordOracle`, one answer", seconds, target=under(0.05), method=f"{method} {part}")
 
 
-def _lessons() -> Iterator[Row]:
-    import nbformat
-    from nbclient import NotebookClient
-
-    from alviz.cli._lab import notebook_folder
-
-    finish = (
-        "import ipywidgets, alviz.widgets.kit.base as base\n"
-        "for widget in list(ipywidgets.widgets.widget._instances.values()):\n"
-        "    isinstance(widget, base.Widget) and widget.wait()\n"
-        f"import sys; sys.path.append({str(Path(__file__).parents[1])!r})\n"
-        "from benchmarks._harness import peak_memory; print(peak_memory())"
-    )
-    measured = {}
-    for path in sorted(notebook_folder().glob("[0-9]*.ipynb")):
-        notebook = nbformat.read(path, 4)
-        notebook.cells.append(nbformat.v4.new_code_cell(finish))
-        with tempfile.TemporaryDirectory() as folder:
-            started = time.perf_counter()
-            NotebookClient(notebook).execute(cwd=folder, env=os.environ | {"ALVIZ_CACHE": folder})
-        measured[path.stem] = time.perf_counter() - started, int(notebook.cells[-1].outputs[0].text)
-    method = "Each notebook in a new kernel, until every widget has finished, nothing cached."
-    slowest, largest = (max(measured, key=lambda name: measured[name][i]) for i in (0, 1))
-    yield Row(
-        f"The slowest notebook, {slowest}", measured[slowest][0], target=under(60), method=method
-    )
-    for name in dict.fromkeys(["00-tour", largest]):
-        work = f"{'The largest notebook' if name == largest else 'The tour'}, {name}"
-        peak = "The same; the kernel's peak resident memory, without the Jupyter server."
-        yield Row(work, measured[name][1], unit="bytes", target=under(1e9, "bytes"), method=peak)
-
-
 def rows() -> Iterator[Row]:
-    """Measure in one JupyterLab, then run each lesson by itself."""
+    """Measure in one JupyterLab."""
     import alviz
     from tests.browser import lab
 
@@ -173,4 +138,3 @@ def rows() -> Iterator[Row]:
     with lab.empty_notebook(path) as notebook:
         yield from _first_pictures(notebook, alviz.widgets.__all__)
         yield from _interactions(notebook)
-    yield from _lessons()

@@ -87,7 +87,9 @@ class GraphKernel:
         self._null = graph.null_vectors(per_component=g.min_gap == 0)
         parts = graph, self._null[graph.small], g.blocks, g.blocks(None)
         self._gram = (
-            DenseFunctions(*parts) if dense else LanczosFunctions(*parts, has_floor=g.min_gap > 0)
+            DenseFunctions(*parts, g.at_one)
+            if dense
+            else LanczosFunctions(*parts, has_floor=g.min_gap > 0)
         )
         self._columns: OrderedDict[int, Floats] = OrderedDict()
 
@@ -189,10 +191,16 @@ class GraphKernel:
 
 
 class DenseFunctions:
-    """The dense path: the three functions of G, formed once from its eigenvectors."""
+    """The dense path: the functions of G, formed once from its eigenvectors.
 
-    def __init__(self, graph: Graph, null: Matrix, functions: Functions, at_null: Floats) -> None:
+    Only two are held, since each is large. The first is G times the third, plus g(1) I.
+    """
+
+    def __init__(
+        self, graph: Graph, null: Matrix, functions: Functions, at_null: Floats, at_one: float
+    ) -> None:
         self.graph, self.functions, self.at_null = graph, functions, at_null
+        self.at_one = at_one
         self.n_null = null.shape[1]
         require_memory(
             6 * 8 * null.shape[0] ** 2, "The dense graph kernel", 'Pass solver="sparse".'
@@ -207,18 +215,24 @@ class DenseFunctions:
     def _matrices(self) -> Floats:
         sigma, vectors = self.graph.decomposition
         at_null = np.repeat(self.at_null, self.n_null, axis=1)
-        weights = np.hstack([at_null, self.functions(sigma[self.n_null :])])
-        matrices = np.empty((3, len(sigma), len(sigma)))
+        weights = np.hstack([at_null, self.functions(sigma[self.n_null :])])[1:]
+        matrices = np.empty((2, len(sigma), len(sigma)))
         for matrix, weight in zip(matrices, weights, strict=True):
             # Shifted to be non-negative, the product has the form BᵀB, which costs half as much.
             half = vectors * np.sqrt(weight - weight.min())[:, None]
             np.matmul(half.T, half, out=matrix)
+            del half  # or the next one would be made while this one is held
             matrix[np.diag_indices_from(matrix)] += weight.min()
         return matrices
 
     def apply(self, which: slice, at: Ints | slice, values: Floats) -> list[Floats]:
         """Apply some of the functions to the vector that holds values at the given places."""
-        return [values @ matrix[at] for matrix in self._matrices[which]]
+        second, third = (values @ matrix[at] for matrix in self._matrices)
+        if which == _OF_LARGE:
+            return [second, third]
+        first = self.graph.A.T @ (self.graph.A @ third)
+        first[at] += self.at_one * values
+        return [first, second]
 
 
 class LanczosFunctions:
