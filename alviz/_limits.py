@@ -6,7 +6,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
+if sys.platform != "emscripten":
+    import psutil
 
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
@@ -18,6 +19,7 @@ _V1_NAMES = (
     ("total_inactive_file", "total_active_file"),
 )
 _ALWAYS_FITS = 2**20  # spares the many small requests a look at the system
+_IN_A_BROWSER = 10**9  # JupyterLite cannot tell; a tab may have 4 GB at most, and often has less
 
 
 def available_memory() -> int:
@@ -26,6 +28,8 @@ def available_memory() -> int:
     This is the least of the machine's free memory, the room under each cgroup limit
     (a container's), under JupyterHub's ``MEM_LIMIT``, and under Linux's ``ulimit``.
     """
+    if sys.platform == "emscripten":
+        return _IN_A_BROWSER
     room = [psutil.virtual_memory().available, *_room_in_cgroups()]
     hub_limit = _parse_size(os.environ.get("MEM_LIMIT", ""))
     if hub_limit:

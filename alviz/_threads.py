@@ -1,5 +1,7 @@
 """One BLAS thread for loops over small matrices, where more spend their time waiting."""
 
+import sys
+import time
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
@@ -9,6 +11,8 @@ from threadpoolctl import ThreadpoolController
 from alviz._steps import Steps
 
 MAX_ONE_THREAD_ROWS = 1000  # a problem with more rows than this gains from more threads
+# The CPU seconds of this thread. JupyterLite has no such clock, and only one thread.
+thread_time = time.process_time if sys.platform == "emscripten" else time.thread_time
 
 _Result = TypeVar("_Result")
 

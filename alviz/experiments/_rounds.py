@@ -1,6 +1,5 @@
 """One strategy on one split, round by round."""
 
-import time
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ import numpy as np
 from alviz._checks import Ints, check_int, frozen
 from alviz._labels import UNLABELED
 from alviz._steps import finish
-from alviz._threads import one_blas_thread
+from alviz._threads import one_blas_thread, thread_time
 from alviz.experiments._data import LabeledData, PoolSplit, Splitter
 from alviz.experiments._runner import derive_seed
 from alviz.experiments._statistics import check_scoring, scorer_for
@@ -81,11 +80,11 @@ class Protocol:
                 bound = self.as_in_round(strategy, repeat, number)
                 y = labels.astype(object)
                 y[~is_labeled] = None
-                started = time.thread_time()
+                started = thread_time()
                 # As in the paper, a row that repeats another is an example with its own label.
                 choice = finish(choose(bound, X, y, batch_size=size, avoid_copies=False))
                 picks = choice.rows
-                seconds = time.thread_time() - started
+                seconds = thread_time() - started
                 for note in choice.notes:
                     warnings.warn(note, stacklevel=2)
             is_labeled[picks] = True

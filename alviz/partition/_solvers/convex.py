@@ -1,6 +1,7 @@
 """The two convex programmes, in cvxpy, which is imported only when one is solved."""
 
 import warnings
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -23,6 +24,11 @@ def linear_programme_vertex(G: Floats, allowed: Bools) -> Ints:
     )
     programme.solve(solver=cp.HIGHS)  # it ends on a vertex, even where several tie
     return np.asarray(np.argmax(np.asarray(M.value), axis=1))
+
+
+def can_bound(problem: Problem) -> bool:
+    """Tell whether `upper_bound` is quick enough, and has its solver, which JupyterLite lacks."""
+    return len(problem.pool) <= MAX_BOUND_CANDIDATES and find_spec("cvxpy") is not None
 
 
 def upper_bound(problem: Problem, batch_size: int) -> float:

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from alviz._checks import Ints
-from alviz.partition._solvers.convex import MAX_BOUND_CANDIDATES, upper_bound
+from alviz.partition._solvers.convex import can_bound, upper_bound
 from alviz.partition._trace import RelaxationTrace, problem_of
 from alviz.plots._solver_steps import last_state, line_profile, matrix_at, rows_at
 from alviz.widgets.kit.figure import Panel
@@ -125,7 +125,7 @@ class OptimizerStepper(PartitionWidget):
         solved = yield from self._solve()
         problem, trace = problem_of(solved.batch), solved.batch.trace
         scene = problem_scene(solved) | {"armijo": self.armijo}
-        scene["canBound"] = len(problem.pool) <= MAX_BOUND_CANDIDATES
+        scene["canBound"] = can_bound(problem)
         if isinstance(trace, RelaxationTrace):
             scene["details"] = []
             for state in range(len(trace.iterations)):
