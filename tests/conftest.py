@@ -1,11 +1,15 @@
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import matplotlib as mpl
+import platformdirs
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+from alviz.datasets._embeddings import DEFAULT_ENCODER
+from alviz.datasets._encoder_files import fetch_encoder
 from tests.browser.lab import find_browser
 
 mpl.use("Agg")
@@ -51,6 +55,12 @@ def one_thread():
 
 @pytest.fixture(scope="session", autouse=True)
 def throwaway_cache(tmp_path_factory):
+    cache = tmp_path_factory.mktemp("cache")
+    # Only the encoder and its vectors outlast a run, since they take long to get.
+    list(fetch_encoder(DEFAULT_ENCODER))
+    with suppress(OSError):  # Windows may forbid links
+        lasting = platformdirs.user_cache_path("alviz-tests", ensure_exists=True)
+        (cache / "embeddings").symlink_to(lasting, target_is_directory=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ALVIZ_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("ALVIZ_CACHE", str(cache))
         yield

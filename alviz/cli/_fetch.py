@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from itertools import chain
 from typing import Any
 
 
@@ -17,14 +18,16 @@ def register(subparsers: Any) -> None:
 
 
 def _run(_options: argparse.Namespace) -> int:
+    from alviz.datasets._embeddings import DEFAULT_ENCODER
+    from alviz.datasets._encoder_files import fetch_encoder
     from alviz.datasets._named import catalogue
     from alviz.datasets._named.download import fetch_all
 
     n_missing = 0
-    for name, error in fetch_all():
+    for name, error in chain(fetch_all(), fetch_encoder(DEFAULT_ENCODER)):
         print(f"{name}: {'missing' if error else 'ready'}", flush=True)
         if error:
             n_missing += 1
             print(f"alviz: {error}", file=sys.stderr, flush=True)
-    print(f"Downloads are kept in {catalogue.cache_folder()}")
+    print(f"Downloads are kept in {catalogue.cache_folder()} and the model hub's cache")
     return 1 if n_missing else 0

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
@@ -62,6 +62,16 @@ def encoder_files(name: str) -> tuple[Path, Path]:
     return Path(files[0]), Path(files[1])
 
 
+def fetch_encoder(name: str) -> Iterator[tuple[str, str | None]]:
+    """Download an encoder, however slow the hub is. Yield its model's name, and why it failed."""
+    try:
+        encoder_files(name)
+    except EncoderError as error:
+        yield _parts(name)[0], str(error)
+    else:
+        yield _parts(name)[0], None
+
+
 def in_background(work: Callable[[], _Result]) -> "Future[_Result]":
     """Start work that waits for the network. Unlike an executor's, it cannot hold up an exit."""
     future: Future[_Result] = Future()
@@ -101,7 +111,7 @@ def _on_hub(model: str, revision: str) -> tuple[str, str]:
     """Ask the hub for the revision's commit, and for the first of the networks that it has."""
     hub = _hub()
     try:
-        about = hub.model_info(model, revision=revision or None, timeout=60)
+        about = hub.HfApi().model_info(model, revision=revision or None, timeout=60)
     except Exception as error:  # as above
         reason = str(error).strip().partition("\n")[0].rstrip(".")
         raise EncoderError(f"Could not get the encoder {model}: {reason}. {_REMEDY}") from error

@@ -5,6 +5,7 @@ from alviz.dual._loop import Answer, Query
 from alviz.dual._probit import ProbitGRADS
 from alviz.dual._rivals import GEFL, DocumentRLS, DualistNB, PoolingMultinomials
 from alviz.dual._run import DualRun
+from alviz.dual._semantic import SemanticGRADS
 from alviz.dual._simulate import Oracle, simulate_dual
 
 __all__ = [
@@ -18,5 +19,6 @@ __all__ = [
     "PoolingMultinomials",
     "ProbitGRADS",
     "Query",
+    "SemanticGRADS",
     "simulate_dual",
 ]

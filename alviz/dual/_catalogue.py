@@ -11,11 +11,13 @@ from alviz.dual._estimator import DualModel
 from alviz.dual._grads import GRADS
 from alviz.dual._probit import ProbitGRADS
 from alviz.dual._rivals import GEFL, DocumentRLS, DualistNB, PoolingMultinomials
+from alviz.dual._semantic import SemanticGRADS
 
 MODELS: dict[str, DualModel] = {
     "grads": GRADS(),
     "robust": GRADS(p=3, class_prior="estimate", min_gap=0.3, document_weight=0.5),
     "probit": ProbitGRADS(),
+    "semantic": SemanticGRADS(),
     "ge-fl": GEFL(),
     "pooling": PoolingMultinomials(),
     "dualist": DualistNB(),

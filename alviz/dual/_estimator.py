@@ -23,7 +23,7 @@ from alviz.dual._vocabulary import find_word, word_columns
 class DualModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Base of the models. A subclass supplies `_learner`, which the labelling loop calls too."""
 
-    missing_label: Any
+    missing_label: Any = None
     _weighting: ClassVar[str] = "tfidf"  # the matrix it is given when it learns from a corpus
     _learns_from_words: ClassVar[bool] = True
     _is_transductive: ClassVar[bool] = False  # a training document scores unlike an unseen copy
@@ -78,23 +78,28 @@ class DualModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self
         """
         matrix = self._check_X(X, reset=True)
-        n_documents, n_words = matrix.shape
         if vocabulary is None:
             vocabulary = getattr(self, "feature_names_in_", None)
-        on_documents = _document_labels(y, n_documents)
-        on_words = _word_labels(word_labels, vocabulary, n_words)
+        found, codes = self._node_codes(matrix.shape, y, word_labels, vocabulary, classes)
+        nodes = np.flatnonzero(codes != UNLABELED)
+        fit_nodes(self, Training(matrix), found, nodes, codes[nodes])._after_fit()
+        return self
+
+    def _node_codes(
+        self, shape: tuple[int, int], y: Any, word_labels: Any, vocabulary: Any, classes: Any
+    ) -> tuple[NDArray[Any], Ints]:
+        """Return the classes, and each node's class number or UNLABELED."""
+        on_documents = _document_labels(y, shape[0])
+        on_words = _word_labels(word_labels, vocabulary, shape[1])
         given = [on_documents, on_words] if classes is None else [label_array(classes, "classes")]
         found = find_classes(*given, missing_label=self.missing_label)
         _check_classes(found)
-        codes = np.concatenate(
+        return found, np.concatenate(
             [
                 encode(on_documents, found, "y", self.missing_label),
                 encode(on_words, found, "word_labels", self.missing_label),
             ]
         )
-        nodes = np.flatnonzero(codes != UNLABELED)
-        fit_nodes(self, Training(matrix), found, nodes, codes[nodes])._after_fit()
-        return self
 
     def _after_fit(self) -> None:
         """Warn of anything in the data that the user should know."""
@@ -222,5 +227,5 @@ def _check_classes(classes: NDArray[Any]) -> None:
         warnings.warn(
             f"Only one class, {classes.tolist()[0]!r}, is labelled, so the model falls back to "
             "always predicting it. Name the others with classes=.",
-            stacklevel=3,
+            stacklevel=4,
         )

@@ -1,16 +1,20 @@
 """The one ask/tell loop, which a person and a simulated oracle both drive (section 3)."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 from alviz._checks import Bools, Floats, Ints, Matrix
 from alviz._labels import UNLABELED
 from alviz._threads import one_blas_thread
+from alviz.datasets._embeddings import Vectors
 from alviz.dual._estimator import DualModel
 from alviz.dual._policy import (
     DOCUMENT,
@@ -24,9 +28,12 @@ from alviz.dual._policy import (
     worths,
 )
 from alviz.dual._probit import ProbitGRADS, ProbitScores
+from alviz.dual._semantic import SemanticGRADS
 from alviz.dual._split import Split, Stream
-from alviz.dual._training import Scores, Training, best_class, margin
+from alviz.dual._training import Learner, Scores, Training, best_class, margin, softmax_chances
 from alviz.dual._variance import first_best
+
+_FOLDS = 10
 
 
 @dataclass(frozen=True)
@@ -72,7 +79,11 @@ class Loop:
     Both are functions of ``start``, ``answers``, ``policy`` and the split's seed alone. So asking
     twice gives the same question, and undoing or resuming needs nothing but the list of answers.
     With ``skip_copies``, a copy of a labelled document is asked about only when all else has been.
+    ``vectors`` are every row's embeddings, for a `SemanticGRADS`, which otherwise makes them now.
     """
+
+    _learn: Learner
+    _test_features: Any
 
     def __init__(
         self,
@@ -82,6 +93,7 @@ class Loop:
         start: Mapping[int, int],
         *,
         skip_copies: bool = False,
+        vectors: Vectors | None = None,
     ) -> None:
         self.split, self.model, self.policy = split, model, policy
         given = list(start)
@@ -92,8 +104,11 @@ class Loop:
         self.answers: list[tuple[int, int]] = []  # (node, class number or UNLABELED)
         self.view = split.view(model._weighting)
         self.graph = self.view.training.graph
-        self._learn = model._learner(self.view.training, split.classes)
-        self._test_features = model._features(self.view.test)
+        if isinstance(model, SemanticGRADS):
+            self._learn, self._test_features = model._learner_on(split, vectors)
+        else:
+            self._learn = model._learner(self.view.training, split.classes)
+            self._test_features = model._features(self.view.test)
         self._document_scales = model._document_scales(self.view.training)
         self._coins = split.rng(Stream.COINS).random(self.graph.n_nodes)
         self._settled: tuple[list[tuple[int, int]], Ints, Ints] | None = None
@@ -146,6 +161,54 @@ class Loop:
         """Return all rows' class numbers, in the corpus's order."""
         return best_class(self.row_scores(n_answers))
 
+    def probabilities(self, n_answers: int | None = None) -> Floats | None:
+        """Return each class's probability for all rows, or None if the model gives none."""
+        if isinstance(self.model, SemanticGRADS):
+            return softmax_chances(self.row_scores(n_answers))
+        if not isinstance(self.model, ProbitGRADS):
+            return None
+        split, fit = self.split, self.scores(n_answers)
+        chances = np.empty((len(split.corpus), len(split.classes)))
+        chances[split.train_rows] = self.model._chances(fit, self._training_features)
+        chances[split.test_rows] = self.model._chances(fit, self._test_features)
+        return chances
+
+    def left_out(self) -> tuple[Ints, Floats]:
+        """Return the labelled documents, and the classes' chances as if each had no label.
+
+        A tenth of them is left out at a time. If the model gives no probabilities, the softmax
+        of its scores stands in, which serves to rank the documents.
+        """
+        nodes, codes = self.settled()
+        nodes, codes = nodes[codes != UNLABELED], codes[codes != UNLABELED]
+        documents = np.sort(nodes[nodes < self.graph.n_documents])
+        chances = np.empty((len(documents), len(self.split.classes)))
+        for fold in range(min(_FOLDS, len(documents))):
+            rows = documents[fold::_FOLDS]
+            kept = ~np.isin(nodes, rows)
+            with one_blas_thread():
+                fit = self._learn(nodes[kept], codes[kept])
+            if isinstance(self.model, ProbitGRADS):
+                chances[fold::_FOLDS] = self.model._chances(fit, self._training_features[rows])
+            else:
+                chances[fold::_FOLDS] = softmax_chances(fit.documents[:, rows])
+        return documents, chances
+
+    def explain(self, text: str) -> tuple[int, list[tuple[str, float]], float]:
+        """Return a text's class number, each word's part in its score, largest first, and the rest.
+
+        The score is the second class's if there are two, and otherwise the predicted class's.
+        The rest is the intercept, and for a `SemanticGRADS` also what the text means as a whole.
+        """
+        X, model = sparse.csr_array(self.view.vectorizer.transform([text])), self.fitted_model()
+        scores = model._decide([text] if isinstance(model, SemanticGRADS) else X)
+        code, words = int(best_class(scores)[0]), self.features(X)
+        side = code if len(scores) > 1 else 0
+        sizes = self.scores().weights[side, words.indices] * words.data
+        order = np.argsort(-np.abs(sizes), kind="stable")
+        parts = [(self.split.vocabulary[words.indices[i]], float(sizes[i])) for i in order]
+        return code, parts, float(scores[side, 0] - sizes.sum())
+
     def features(self, X: Matrix) -> Matrix:
         """Return vectorised documents in the form that `Scores.decide` takes."""
         return self.model._features(X)
@@ -154,7 +217,16 @@ class Loop:
         """Return a fitted copy of the model, which later answers leave alone."""
         model: DualModel = clone(self.model)
         training, classes = Training(self.view.training.X), self.split.classes.copy()
+        if isinstance(model, SemanticGRADS):
+            model._reading_with(deepcopy(self.view.vectorizer))
         return model._adopt(training, classes, self.scores())
+
+    def pipeline(self) -> Pipeline:
+        """Return a fitted scikit-learn pipeline on raw text, which later answers leave alone."""
+        model = self.fitted_model()
+        if isinstance(model, SemanticGRADS):
+            return Pipeline([("model", model)])
+        return Pipeline([("vectorizer", deepcopy(self.view.vectorizer)), ("model", model)])
 
     def accuracy(self) -> float:
         """Return the accuracy on those test rows that have a true label."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import log_ndtr, softmax
+from scipy.special import log_ndtr
 from sklearn.utils.validation import check_is_fitted
 
 from alviz._checks import Floats, Ints, Matrix, check_int, check_number
@@ -13,7 +13,7 @@ from alviz.dual._estimator import DualModel
 from alviz.dual._graph import scale_rows
 from alviz.dual._kernel import SpectralFilter
 from alviz.dual._posterior import LowRankKernel, Posterior
-from alviz.dual._training import Learner, Scores, Training, as_columns
+from alviz.dual._training import Learner, Scores, Training, as_columns, softmax_chances
 from alviz.dual._variance import VarianceRanking
 from alviz.papers.sindhwani2009 import inverse_root
 
@@ -100,7 +100,7 @@ class ProbitGRADS(DualModel):
         ndarray of shape (m,) or (m, n_classes)
             With two classes, positive means ``classes_[1]``, and Φ of it is that class's chance.
         """
-        return as_columns(self._standard_scores(X))
+        return as_columns(self._standard_scores(*self._fit_and_features(X)))
 
     def predict_proba(self, X: Any) -> Floats:
         """Return each class's probability for unseen documents.
@@ -116,22 +116,29 @@ class ProbitGRADS(DualModel):
         -------
         ndarray of shape (m, n_classes)
         """
-        scores = self._standard_scores(X)
-        if len(scores) == 1:
-            scores = np.vstack([-scores, scores])[: len(self.classes_)]
-        log_chances = np.array([log_ndtr((row - scores) / 2).sum(axis=0) for row in scores])
-        probabilities: Floats = softmax(log_chances.T, axis=1)
-        return probabilities
+        chances = self._chances(*self._fit_and_features(X))
+        return chances if len(self.classes_) > 1 else chances.sum(axis=1, keepdims=True)
 
-    def _standard_scores(self, X: Any) -> Floats:
+    def _fit_and_features(self, X: Any) -> tuple[ProbitScores, Matrix]:
         check_is_fitted(self)
-        features, fit = self._features(self._check_X(X, reset=False)), self._scores
-        posterior = fit.posterior or self._posterior(self._training, max(len(self.classes_), 2))
-        vars(fit)["posterior"] = posterior
+        if (fit := self._scores).posterior is None:
+            vars(fit)["posterior"] = self._posterior(self._training, max(len(self.classes_), 2))
+        return fit, self._features(self._check_X(X, reset=False))
+
+    def _standard_scores(self, fit: Scores, features: Matrix) -> Floats:
+        assert isinstance(fit, ProbitScores)
+        posterior = fit.posterior
+        assert posterior is not None
         rows = sparse.csr_array(features * posterior.kernel.word_scale)
         variances = posterior.variances(rows, fit.nodes, fit.codes) + posterior.document_noise
         scores: Floats = fit.decide(features) / np.sqrt(variances)
         return scores
+
+    def _chances(self, fit: Scores, features: Matrix) -> Floats:
+        scores = self._standard_scores(fit, features)
+        if len(scores) == 1:
+            scores = np.vstack([-scores, scores])
+        return softmax_chances(np.array([log_ndtr((row - scores) / 2).sum(0) for row in scores]))
 
     def _kernel(self, training: Training) -> LowRankKernel:
         min_gap = check_number(self.min_gap, "min_gap", high=1, strict=True)

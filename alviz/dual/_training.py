@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from alviz._checks import Floats, Ints, Matrix
 from alviz.dual._graph import Graph
@@ -91,6 +92,13 @@ def margin(scores: Floats) -> Floats:
         best, second = np.maximum(best, row), np.maximum(second, np.minimum(best, row))
     lead: Floats = (best - second) / 2
     return lead
+
+
+def softmax_chances(scores: Floats) -> Floats:
+    """Read scores as log-odds, and return the probabilities, shape (m, n_classes)."""
+    rows = np.vstack([np.zeros_like(scores), scores]) if len(scores) == 1 else scores
+    chances: Floats = softmax(rows.T, axis=1)
+    return chances
 
 
 def as_columns(scores: Floats) -> Floats:

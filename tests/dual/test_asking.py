@@ -45,9 +45,17 @@ def test_the_loop_predicts_every_row_as_the_fitted_model_does(topic_corpus, name
     simulation = Simulation(split, model=name, n_queries=12)
     simulation.run()
     loop = simulation.loop
-    X, model = loop.view.vectorizer.transform(split.corpus.texts), loop.fitted_model()
-    assert_array_equal(split.classes[loop.predicted()], model.predict(X))
-    assert_allclose(loop.row_scores(), loop.scores().decide(loop.features(X)), atol=1e-10)
+    pipeline, texts = loop.pipeline(), split.corpus.texts
+    assert_array_equal(split.classes[loop.predicted()], pipeline.predict(texts))
+    if hasattr(pipeline, "predict_proba"):
+        assert_allclose(loop.probabilities(), pipeline.predict_proba(texts), atol=1e-5)
+    else:
+        assert loop.probabilities() is None
+        assert_allclose(loop.row_scores().T, pipeline.decision_function(texts), atol=1e-10)
+    code, parts, rest = loop.explain(texts[0])
+    assert {word for word, _ in parts} == set(texts[0].split())
+    total = sum(size for _, size in parts) + rest
+    assert total == pytest.approx(loop.row_scores()[code, 0], abs=1e-4)
 
 
 def test_any_word_of_any_text_is_admitted(pets):

@@ -47,8 +47,9 @@ def test_every_model_learns_in_the_loop(topic_corpus, name, sizes):
     assert run.accuracy[-10:].mean() > 0.8
 
 
-@pytest.mark.parametrize("name", [name for name in MODELS if name != "probit"])  # it has an order
+@pytest.mark.parametrize("name", [name for name in MODELS if name not in ("probit", "semantic")])
 def test_the_loop_and_fit_give_the_same_model(pets, answer, name):
+    # Those two have tests of their own: one has an order, and the other reads raw texts.
     session = LabelingSession(pets, model=name, test_size=0)
     session.volunteer("cataa", "cat")
     answer(session, 12, pets.y)
