@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import sqlite3
 import time
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import wait
@@ -104,7 +103,8 @@ def find_encoder(encoder: Any = DEFAULT_ENCODER) -> Encoder:
 def unit_rows(vectors: Vectors) -> Vectors:
     """Scale each row to length 1, and leave a row of zeros as it is."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    scaled: Vectors = vectors / np.where(lengths > 0, lengths, 1)[:, None]
+    lengths[lengths == 0] = 1
+    scaled: Vectors = vectors / lengths[:, None]
     return scaled
 
 
@@ -174,25 +174,25 @@ def _checked(vectors: Any, n_texts: int) -> Vectors:
 
 
 def _read_cache(name: str, keys: list[bytes]) -> dict[bytes, Vectors]:
-    query = "SELECT key, vector FROM vectors WHERE key = ?"
-    with suppress(OSError, sqlite3.Error), closing(_open_cache(name)) as cache:
-        rows = (row for key in keys for row in cache.execute(query, [key]))
-        return {key: np.frombuffer(vector, dtype=np.float32) for key, vector in rows}
-    return {}  # a cache that cannot be used costs only time
+    rows = _in_cache(name, "SELECT key, vector FROM vectors WHERE key = ?", zip(keys, strict=True))
+    return {key: np.frombuffer(vector, dtype=np.float32) for key, vector in rows}
 
 
 def _write_cache(name: str, vectors: dict[bytes, Vectors]) -> None:
-    rows = [(key, vector.tobytes()) for key, vector in vectors.items()]
-    with suppress(OSError, sqlite3.Error), closing(_open_cache(name)) as cache, cache:
-        cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
-        cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+    rows = ((key, vector.tobytes()) for key, vector in vectors.items())
+    _in_cache(name, "INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
 
 
-def _open_cache(name: str) -> sqlite3.Connection:
-    """Open an encoder's store of vectors. Its keys are hashes: it holds no text."""
+def _in_cache(name: str, statement: str, values: Iterable[tuple[bytes, ...]]) -> list[Any]:
+    """Run a statement on an encoder's store of vectors. Its keys are hashes: it holds no text."""
+    import sqlite3  # a browser's Python may lack it
+
     home = os.environ.get("ALVIZ_CACHE") or platformdirs.user_cache_dir("alviz")
-    folder = Path(home, "embeddings")
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     reading = f"{name} {_STRETCH_TOKENS} {_MAX_STRETCHES} {_MAX_CHARACTERS}"
-    file = f"{hashlib.sha256(_encoded(reading)).hexdigest()[:16]}.sqlite"
-    return sqlite3.connect(folder / file, timeout=1)
+    path = Path(home, "embeddings", f"{hashlib.sha256(_encoded(reading)).hexdigest()[:16]}.sqlite")
+    with suppress(OSError, sqlite3.Error):  # a cache that cannot be used costs only time
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=1)) as cache, cache:
+            cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+            return [row for each in values for row in cache.execute(statement, each)]
+    return []

@@ -134,4 +134,5 @@ def _hub() -> Any:
         import huggingface_hub.constants
     except ImportError as error:  # it is not installed in a browser's Python
         raise EncoderError(f"A pretrained encoder cannot run here: {error}.") from error
+    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # in case it was imported earlier
     return huggingface_hub
