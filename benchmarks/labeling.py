@@ -1,5 +1,6 @@
 """A person's wait in a session: for an answer, for resuming, and for the next batch."""
 
+import shutil
 import statistics
 import tempfile
 from collections.abc import Callable, Iterator
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
@@ -14,7 +16,7 @@ import alviz
 from alviz.labeling._batch_session import BatchSession
 from alviz.labeling._labeling_session import LabelingSession
 from alviz.labeling._session import open_session
-from benchmarks._harness import Row, clock, require, timed, under
+from benchmarks._harness import Row, clock, require, timed, under, within
 
 N_TIMED = 30  # answers
 N_RESUMED = 1000
@@ -27,14 +29,15 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         yield from _word_rows(Path(folder))
         yield from _batch_rows(Path(folder))
+        yield from _daily_rows(Path(folder))
 
 
-def _corpus(n_texts: int, n_classes: int) -> alviz.Corpus:
+def _corpus(n_texts: int, n_classes: int, length: int = 80) -> alviz.Corpus:
     rng = np.random.default_rng(0)
     words = np.array(["".join(letters) for letters in rng.choice(list("bdfgklmprt"), (8000, 9))])
     y = rng.integers(n_classes, size=n_texts)
     zipf = 1 / np.arange(1, len(words) + 1)
-    ranks = rng.choice(len(words), (n_texts, 80), p=zipf / zipf.sum())
+    ranks = rng.choice(len(words), (n_texts, length), p=zipf / zipf.sum())
     own_order = np.array([rng.permutation(len(words)) for _ in range(n_classes)])
     columns = np.where(rng.random(ranks.shape) < 0.15, own_order[y[:, None], ranks], ranks)
     return alviz.Corpus([" ".join(text) for text in words[columns]], y)
@@ -153,4 +156,44 @@ def _batch_rows(folder: Path) -> Iterator[Row]:
     yield Row(
         "the longest step of choosing a batch", longest_step, reference=reference, theirs=theirs,
         method="The same run. Choosing can be cancelled between steps.",
+    )  # fmt: skip
+
+
+def _daily_rows(folder: Path) -> Iterator[Row]:
+    texts, path = list(_corpus(N_TEXTS + 60 * 200, 8, length=20).texts), folder / "daily.jsonl"
+    rng, answered, seconds, sizes = np.random.default_rng(0), [], {}, {}
+
+    def resume(export: pd.DataFrame, journal: Path) -> BatchSession:
+        corpus = alviz.load_corpus(export, text="text")
+        session = open_session(BatchSession, corpus, {"classes": ["a", "b"]}, journal=journal)
+        require(len(session.answers) + len(session.set_aside) == len(answered), "none is lost")
+        return session
+
+    for day in range(61):
+        numbers = np.arange(N_TEXTS) + 200 * day
+        for number in answered[-2:]:
+            texts[number] += " thanks"
+        export = pd.DataFrame(
+            {"id": [f"T{n}" for n in numbers], "text": [texts[n] for n in numbers]}
+        )
+        if day in (1, 60):
+            copies = [shutil.copy(path, folder / f"{day}-{n}.jsonl") for n in range(3)]
+            seconds[day] = timed(lambda: resume(export, copies.pop()).close(), 3)[1]  # noqa: B023
+        with resume(export, path) as session:
+            found = [numbers[answer.row] for answer in session.answers]
+            require(found == [n for n in answered if n >= numbers[0]], "answers keep their rows")
+            for row in rng.choice(np.flatnonzero(~np.isin(numbers, answered)), 10, replace=False):
+                session.volunteer(int(row), "a")
+                answered.append(numbers[row])
+        sizes[day] = path.stat().st_size
+    yield Row(
+        "opening on day 60 of a daily export", seconds[60], reference="day 1", theirs=seconds[1],
+        target=within(1.5),
+        method=f"{N_TEXTS:,} texts of 20 words, with ids. Each day 200 rows leave, 200 arrive, two "
+        "answered ones are edited and ten are answered. Loading the frame, resuming a BatchSession "
+        "and listing what is set aside; the median of three.",
+    )  # fmt: skip
+    yield Row(
+        "its journal on day 60", sizes[60], reference="day 1", theirs=sizes[1], unit="bytes",
+        method=f"The same run, which ends with {len(answered)} answers.",
     )  # fmt: skip

@@ -62,6 +62,11 @@ def row_contents(data: Table | Corpus) -> Iterator[bytes]:
     return (row.tobytes() for row in np.column_stack([_stable(each) for each in features]))
 
 
+def feature_cells(table: Table) -> dict[str, Any]:
+    """Return the same bytes as a number for each cell, by the column's title in lower case."""
+    return {fold(feature.name): _stable(feature) for feature in table._features}
+
+
 def _stable(feature: Feature) -> Any:
     """Return four bytes a row: a number in single precision, or a category's checksum."""
     is_gap = np.isnan(feature.values)

@@ -25,6 +25,8 @@ MODELS: dict[str, DualModel] = {
 }
 MODEL_NAMES = tuple(MODELS)
 _TYPES = {type(model).__name__: type(model) for model in MODELS.values()}
+# For each setting that a model has gained, the value at which it behaves as it did before.
+_BEFORE_IT_EXISTED: dict[str, dict[str, Any]] = {"ProbitGRADS": {"smoothing": 0.0}}
 
 
 def make_model(model: Any, p: int | None = None) -> DualModel:
@@ -58,7 +60,14 @@ def describe_model(model: DualModel, classes: NDArray[Any]) -> dict[str, Any]:
 
 
 def restore_model(description: dict[str, Any]) -> DualModel:
-    """Return the model that `describe_model` described."""
-    settings = dict(description)
-    model: DualModel = _TYPES[settings.pop("type")](**settings)
+    """Return the model that `describe_model` described. No setting comes from today's defaults."""
+    kind = description["type"]
+    settings = _BEFORE_IT_EXISTED.get(kind, {}) | description
+    del settings["type"]
+    model: DualModel = _TYPES[kind](**settings)
+    if missing := model.get_params().keys() - settings.keys() - {"missing_label"}:
+        raise ValueError(
+            f"The stored {kind} does not say what its {' and '.join(sorted(missing))} is. "
+            "Pass the model that you want as model=."
+        )
     return model

@@ -1,5 +1,8 @@
 """The answers in force on the data at hand."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,17 +10,29 @@ import numpy as np
 from alviz._checks import Ints
 from alviz._labels import UNLABELED
 from alviz.datasets._contents import sheet_of
-from alviz.datasets._corpus import Corpus
+from alviz.datasets._corpus import Corpus, splitting_of, with_splitting
 from alviz.datasets._table import Table
 from alviz.dual._loop import Answer, Query
 from alviz.dual._policy import DOCUMENT, WORD
 from alviz.dual._split import Stream
 from alviz.labeling._classes import class_of, labels_in, true_codes
-from alviz.labeling._journal import Journal, Record
-from alviz.labeling._migrations import Subject
+from alviz.labeling._journal import FORMAT, VERSION, Journal, OtherDataError, Record
+from alviz.labeling._migrations import upgraded
 from alviz.labeling._replay import Action, Entry, Replay
+from alviz.labeling._row_identity import RowIdentities
+from alviz.labeling._row_matching import RowMatching, is_same_data
 
 ROW = "row"  # the kind of a question about a table's row
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """An answer whose row is not in the data now; `Session.set_aside` describes the fields."""
+
+    number: int  # in the journal
+    name: str
+    label: Any
+    match: Query | None
 
 
 class _InForce(NamedTuple):
@@ -36,18 +51,58 @@ class AnswerLog:
     A change is made only by appending a line, so an interrupt cannot leave one half made.
     """
 
+    matching: RowMatching  # of the rows that the journal knew when it was read
+
     def __init__(self, kind: str, data: Table | Corpus) -> None:
-        self.data, self.subject = data, Subject(kind, data)
+        self.kind, self.data, self.identities = kind, data, RowIdentities(data)
         self.labels_in_data = labels_in(data.y)
         self.journal: Journal | None = None
         self.is_closed = False
-        self.read([])
 
-    def read(self, lines: list[Record]) -> None:
-        """Go by these lines from now on."""
-        self.lines = lines
+    def read(self, path: Path, stored: list[Record]) -> None:
+        """Go by a stored journal's lines, or refuse them if they are about something else."""
+        if (kind := stored[0].get("kind")) != self.kind:
+            raise OtherDataError(
+                f"The journal {path} is of the kind {kind!r}, not {self.kind!r}. "
+                "It was left untouched; choose another file name."
+            )
+        lines = upgraded(path, stored, self.identities)
+        if not is_same_data(lines, self.identities):
+            raise OtherDataError(
+                f"The journal {path} was made for other data, and was left untouched. "
+                "Load the data that it belongs to, or choose another file name."
+            )
+        if isinstance(self.data, Corpus):
+            self.data = with_splitting(self.data, lines[0].get("splitting", 1))
+        self.matching = RowMatching(lines, self.identities)
+        self._start(lines, self.matching.positions)
+
+    def begin(self, settings: Record, **more: Any) -> None:
+        """Begin a new journal's lines, from settings that give the test rows by position."""
+        positions = dict(enumerate(map(int, settings["test_rows"])))
+        described = self.identities.describe(list(positions.values()))
+        header = {"format": FORMAT, "version": VERSION, "kind": self.kind}
+        header |= {"settings": settings | {"test_rows": list(positions)}, **more}
+        if isinstance(self.data, Corpus):
+            header["splitting"] = splitting_of(self.data)
+        rows = [{"number": number} | row for number, row in enumerate(described)]
+        self._start([header | self.identities.summary() | {"rows": rows}], positions)
+
+    def _start(self, lines: list[Record], positions: dict[int, int]) -> None:
+        self.lines, self._positions = lines, dict(positions)
         self._replay: Replay | None = None
         self._in_force: _InForce | None = None
+
+    def numbered(self, rows: Iterable[int]) -> tuple[list[int], list[Record]]:
+        """Return rows' numbers in the journal, and a record to write first if any is new."""
+        n_known, rows = self.replay.n_known, list(map(int, rows))
+        numbers = {row: number for number, row in self._positions.items() if number < n_known}
+        new = dict(enumerate((row for row in rows if row not in numbers), n_known))
+        self._positions |= new  # if the record is not written, these numbers are given out again
+        numbers |= {row: number for number, row in new.items()}
+        described = zip(new, self.identities.describe(list(new.values())), strict=True)
+        record = {"event": "rows", "rows": [{"number": number} | row for number, row in described]}
+        return [numbers[row] for row in rows], [record] if new else []
 
     def write(self, *records: Record) -> None:
         """Append records, which are on disk before they count."""
@@ -58,16 +113,18 @@ class AnswerLog:
         else:
             self.lines.extend(records)
 
-    def write_answer(self, query: Query, label: Any, **more: Any) -> None:
-        """Append an answer."""
-        names = self.subject.roster.names
-        item = {"word": query.text} if query.row is None else {"row": names[query.row]}
-        self.write({"event": "answer", **item, "label": label, **more})
+    def write_about(self, query: Query, event: str, **more: Any) -> None:
+        """Append a record about a word or a row."""
+        if query.row is None:
+            self.write({"event": event, "word": query.text, **more})
+        else:
+            (number,), first = self.numbered([query.row])
+            self.write(*first, {"event": event, "row": number, **more})
 
     @property
     def replay(self) -> Replay:
         """What the lines add up to."""
-        replay = self._replay or Replay(self.lines, self.subject.roster)
+        replay = self._replay or Replay(self.lines, self._positions)
         if replay.n_lines < len(self.lines):
             self._replay = None  # so that an interrupted update is begun again from the first line
             for record in self.lines[replay.n_lines :]:
@@ -91,6 +148,11 @@ class AnswerLog:
         return {label: code for code, label in enumerate(self.classes)} | {None: UNLABELED}
 
     @property
+    def class_keys(self) -> tuple[int, ...]:
+        """Each class's key in a widget, counted from 0. A class keeps it as others come and go."""
+        return tuple(self.replay.class_keys.values())
+
+    @property
     def labels_in_answers(self) -> list[Any]:
         """The classes that answers use, those that are set aside included."""
         labels = dict.fromkeys(entry.label for entry in self.replay.entries.values())
@@ -111,6 +173,19 @@ class AnswerLog:
     def answers(self) -> tuple[Answer, ...]:
         """The same, as users see them."""
         return self._now().answers
+
+    @property
+    def set_aside(self) -> tuple[SetAside, ...]:
+        """The answers whose rows are not in the data, each with its likely match."""
+        shown, taken = {e.number for e in self.entries}, {e.row for e in self.entries}
+        found = []
+        for entry in self.replay.in_order():
+            if entry.number not in shown and entry.known_as is not None:
+                row = None if entry.is_dismissed else self.matching.likely_row(entry.known_as)
+                match = None if row is None or row in taken else self.query(row)
+                name = self.matching.known[entry.known_as]["name"]
+                found.append(SetAside(entry.number, name, entry.label, match))
+        return tuple(found)
 
     @property
     def truth(self) -> Ints:
@@ -136,7 +211,12 @@ class AnswerLog:
 
     def as_answer(self, entry: Entry) -> Answer:
         """Return an entry as users see it."""
-        query = Query(WORD, entry.word or "") if entry.row is None else self.query(entry.row)
+        if entry.row is not None:
+            query = self.query(entry.row)
+        elif entry.known_as is not None:
+            query = Query(ROW, self.matching.known[entry.known_as]["name"])
+        else:
+            query = Query(WORD, entry.word or "")
         return Answer(**vars(query), label=entry.label, volunteered=entry.volunteered)
 
     def index(self, query: Query) -> int | None:
@@ -176,13 +256,14 @@ class AnswerLog:
     def to_undo(self) -> Action | None:
         """The latest action. One whose row is gone is passed over, or it would be lost unseen."""
         shown = {entry.number for entry in self.entries}
-        return next((a for a in reversed(self.replay.done) if a.after.number in shown), None)
+        actions = reversed(self.replay.done)
+        return next((a for a in actions if a.after.number in shown or a.is_dismissal), None)
 
     @property
     def to_redo(self) -> Action | None:
         """The action last undone, if there was no answer or change since."""
         actions = reversed(self.replay.undone)
-        return next((a for a in actions if (a.after.word, a.after.row) != (None, None)), None)
+        return next((a for a in actions if a.after.is_present or a.is_dismissal), None)
 
     @property
     def can_undo(self) -> bool:
@@ -197,7 +278,7 @@ class AnswerLog:
     @property
     def last_action(self) -> tuple[int, Answer | None] | None:
         """What undoing would take back: its place in `answers`, and what stood there before."""
-        if (action := self.to_undo) is None:
+        if (action := self.to_undo) is None or not action.after.is_present:
             return None
         index = [entry.number for entry in self.entries].index(action.after.number)
         return index, None if action.before is None else self.as_answer(action.before)

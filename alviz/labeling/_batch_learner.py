@@ -1,7 +1,7 @@
 """The learner of a `BatchSession`: a strategy proposes batches, and a classifier learns them."""
 
 import numbers
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -176,7 +176,7 @@ class BatchLearner:
         """Whether `choose` must run before there is a `current` row."""
         return not self.waiting and not self.is_finished
 
-    def choose(self, **settings: Any) -> Iterator[float]:
+    def choose(self, **settings: Any) -> Generator[float, None, None]:
         """Choose the next batch in steps. Only the last records it, with any changed settings."""
         before, n_lines = self.log.settings, len(self.log.lines)
         wanted = before | self.check(settings, before["classes"])
@@ -193,8 +193,8 @@ class BatchLearner:
             if len(self.log.lines) != n_lines:  # an answer or an undo came in meanwhile
                 yield from self.choose(**settings) if settings or self.needs_batch else ()
                 return
-            names, notes = [self.log.subject.roster.names[row] for row in choice.rows], choice.notes
-            records.append({"event": "batch", "rows": names, "reason": choice.reason})
+            (rows, first), notes = self.log.numbered(choice.rows), choice.notes
+            records += [*first, {"event": "batch", "rows": rows, "reason": choice.reason}]
         if records:
             self.log.write(*records)
         self.warnings = notes

@@ -7,6 +7,7 @@ previous line's, so that a changed, lost, repeated or moved line is noticed.
 
 import codecs
 import contextlib
+import errno
 import json
 import os
 import re
@@ -21,12 +22,14 @@ import filelock
 import numpy as np
 
 FORMAT = "alviz-journal"
-VERSION = 2
+VERSION = 3
 
 Record: TypeAlias = dict[str, Any]
 
 _OPENING = f'{{"format": "{FORMAT}"'.encode()
 _CHECKSUM = re.compile(rb', "crc": "([0-9a-f]{8})"\}')
+_NO_LOCKS = (errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOSYS)  # as some network drives answer
+_N_LAST_BYTES = 64
 _holders: "weakref.WeakValueDictionary[tuple[int, Path], Journal]" = weakref.WeakValueDictionary()
 _in_turn = threading.RLock()
 
@@ -48,7 +51,7 @@ class _End(NamedTuple):
 
     crc: int = 0
     size: int = 0  # in bytes, without a torn last line
-    lacks_newline: bool = False
+    last_bytes: bytes = b""  # with the last checksum, which depends on every line
 
 
 class Journal:
@@ -61,11 +64,13 @@ class Journal:
     path : str or path
     header : dict
         The first line of a new journal.
-    accept : callable, optional
-        Takes the lines of an existing journal, and raises to refuse them. It returns the same
-        list, or else the lines in the present format, which then replace the file.
+    upgrade : callable, optional
+        Takes the lines of an existing journal. It returns the same list, or else the lines in the
+        present format, which then replace the file.
     opening : sequence of dict
         Records to append at once. If that fails, nothing is taken over.
+    locks : bool
+        Whether to keep other processes out. Windows cannot delete a folder that holds a lock.
 
     Attributes
     ----------
@@ -73,8 +78,8 @@ class Journal:
         Absolute, so that a change of working folder does no harm.
     lines : list of dict
         The header, then the records, as stored.
-    old_copy : pathlib.Path or None
-        Where the file was kept, if it has just been replaced.
+    notices : list of str
+        Sentences for the user on how the file was opened.
     on_stop : callable or None
         Called without arguments when another Journal takes over.
     opened_by : str
@@ -85,12 +90,14 @@ class Journal:
         self,
         path: str | os.PathLike[str],
         header: Record,
-        accept: Callable[[list[Record]], list[Record]] = lambda lines: lines,
+        upgrade: Callable[[list[Record]], list[Record]] = lambda lines: lines,
         opening: Sequence[Record] = (),
+        *,
+        locks: bool = True,
     ) -> None:
         self.path = absolute(path)
         self.lines: list[Record] = []
-        self.old_copy: Path | None = None
+        self.notices: list[str] = []
         self.on_stop: Callable[[], object] | None = None
         self.opened_by = ""
         self._ends = {0: _End()}  # by the number of lines
@@ -99,21 +106,27 @@ class Journal:
         self._key = (os.getpid(), self.path)  # a forked child inherits _holders, but not the right
         with _in_turn:
             earlier = _holders.get(self._key)
-            self._lock: filelock.BaseFileLock = earlier._lock if earlier else _lock(self.path)
+            self._lock: filelock.BaseFileLock | None = None
+            if locks:
+                self._lock = earlier._lock if earlier else _lock(self.path)
+            if locks and self._lock is None:
+                self.notices.append(
+                    "This drive has no file locks, so open the journal in one place at a time."
+                )
             is_new = not self.path.exists()
             try:
-                self._open(header, accept, opening)
+                self._open(header, upgrade, opening)
             except BaseException:
                 if is_new:
                     with contextlib.suppress(OSError):
                         self.path.unlink()
-                if earlier is None:
+                if earlier is None and self._lock is not None:
                     self._lock.release()
                 raise
             _holders[self._key] = self
             if earlier:
                 earlier._stopped = "was taken over by a newer session or widget. Use that one"
-                del earlier._lock  # or it would stay locked after this journal is forgotten
+                earlier._lock = None  # or it would stay locked after this journal is forgotten
         if earlier and earlier.on_stop:
             # A broken old widget must not keep the user from their labels.
             with contextlib.suppress(Exception):
@@ -140,7 +153,8 @@ class Journal:
             if not self._stopped:
                 self._stopped = "is closed. Open it again to go on"
                 _holders.pop(self._key, None)
-                self._lock.release()
+                if self._lock is not None:
+                    self._lock.release()
 
     def __enter__(self) -> Self:
         return self
@@ -151,7 +165,7 @@ class Journal:
     def _open(
         self,
         header: Record,
-        accept: Callable[[list[Record]], list[Record]],
+        upgrade: Callable[[list[Record]], list[Record]],
         opening: Sequence[Record],
     ) -> None:
         lines, end = _read(self.path) if self.path.exists() else ([], _End())
@@ -161,21 +175,26 @@ class Journal:
             self.append(header, *opening)
             _sync_folder(self.path.parent)
             return
-        if (accepted := accept(lines)) is not lines:
-            self.old_copy = _replace(self.path, accepted, lines[0]["version"])
+        if (upgraded := upgrade(lines)) is not lines:
+            copy = _replace(self.path, upgraded, lines[0]["version"])
+            self.notices.append(f"The journal is in a new format. The old file is {copy.name}.")
             lines, end = _read(self.path)
         self.lines, self._ends = lines, {len(lines): end}
         self.append(*opening)
 
     def _write(self, descriptor: int, records: Sequence[Record]) -> None:
         end, size = self._ends[len(self.lines)], os.fstat(descriptor).st_size
-        if size < end.size or (size > end.size and not self._has_debris):
+        os.lseek(descriptor, end.size - len(end.last_bytes), os.SEEK_SET)
+        is_same = os.read(descriptor, len(end.last_bytes)) == end.last_bytes
+        if not is_same or (size > end.size and not self._has_debris):
             raise JournalError(
                 f"Not saved: something else has changed the journal {self.path}. "
                 "Open it again to go on from what it now holds."
             )
         data, crc, stored = _encode(records, end.crc)
-        data = b"\n" * end.lacks_newline + data
+        if end.size and not end.last_bytes.endswith(b"\n"):
+            data = b"\n" + data
+        new_end = _End(crc, end.size + len(data), (end.last_bytes + data)[-_N_LAST_BYTES:])
         try:
             self._has_debris = True
             if size > end.size:
@@ -185,7 +204,7 @@ class Journal:
             while written < len(data):
                 written += os.write(descriptor, data[written:])
             os.fsync(descriptor)
-            self._ends[len(self.lines) + len(stored)] = _End(crc, end.size + len(data))
+            self._ends[len(self.lines) + len(stored)] = new_end
             # The records count from this one statement on. Wherever Ctrl+C lands, the handler
             # below cuts the file back to the lines that count, so that the two always agree.
             self.lines.extend(stored)
@@ -217,8 +236,8 @@ def is_busy(path: Path) -> bool:
     """Tell whether another process has a journal open."""
     with _in_turn:
         try:
-            if holder(path) is None:
-                _lock(path).release()
+            if holder(path) is None and (lock := _lock(path)) is not None:
+                lock.release()
         except JournalError as error:
             return isinstance(error, JournalBusyError)
     return False
@@ -282,7 +301,7 @@ def _read(path: Path) -> tuple[list[Record], _End]:
     _check_format(path, data.removeprefix(codecs.BOM_UTF8))
     size = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
     lines: list[Record] = []
-    crc, lacks_newline = 0, False
+    crc = 0
     # A power cut can leave zeros where the last line was to go.
     for number, raw in enumerate(re.findall(rb"[^\n]*\n|[^\n]+", data[size:].rstrip(b"\0")), 1):
         if not raw.endswith(b"\n") and not _CHECKSUM.search(raw):
@@ -293,8 +312,8 @@ def _read(path: Path) -> tuple[list[Record], _End]:
             if not ending or int(ending[1], 16) != crc:
                 raise _damaged(path, number)
             lines.append(json.loads(body + b"}"))
-        size, lacks_newline = size + len(raw), not raw.endswith(b"\n")
-    return lines, _End(crc, size, lacks_newline)
+        size += len(raw)
+    return lines, _End(crc, size, data[:size][-_N_LAST_BYTES:])
 
 
 def _check_format(path: Path, data: bytes) -> None:
@@ -324,8 +343,8 @@ def _damaged(path: Path, number: int) -> JournalError:
     )
 
 
-def _lock(path: Path) -> filelock.BaseFileLock:
-    """Take the operating system's lock, which ends with the process however that ends."""
+def _lock(path: Path) -> filelock.BaseFileLock | None:
+    """Take the system's lock, which ends with the process. Return None if the drive has none."""
     if path.is_dir():
         raise JournalError(f"journal must be a file, but {path} is a folder. Add a file name.")
     lock = filelock.FileLock(path.with_name(f".{path.name}.lock"), thread_local=False)
@@ -338,6 +357,10 @@ def _lock(path: Path) -> filelock.BaseFileLock:
                 f"The journal {path} is in use by another process, such as another notebook's "
                 "kernel. Close it there, or choose another file name."
             ) from None
+        except (OSError, NotImplementedError) as error:  # filelock turns ENOSYS into the latter
+            if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
+                raise
+            return None
     return lock
 
 

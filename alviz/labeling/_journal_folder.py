@@ -14,6 +14,7 @@ from typing import Any
 
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
+from alviz.labeling._answer_log import AnswerLog
 from alviz.labeling._fingerprint import fingerprint
 from alviz.labeling._journal import (
     JournalError,
@@ -24,9 +25,10 @@ from alviz.labeling._journal import (
     is_busy,
     peek,
 )
-from alviz.labeling._migrations import FORMAT_1_REMEDY, Subject
+from alviz.labeling._migrations import upgraded
 from alviz.labeling._owner import Owner, known_places, present_owner, remember_place
 from alviz.labeling._replay import Replay
+from alviz.labeling._row_matching import is_same_data
 from alviz.labeling._session import AnySession, Session, open_session
 
 DEFAULT_FOLDER = Path("alviz-labels")
@@ -118,8 +120,8 @@ class JournalFolder:
             For the session.
         """
         named = None if journal is True else absolute(journal)
-        subject = Subject(session_type.LEARNER.KIND, data)
-        found, notices = self._survey(subject, named or self._folder)
+        log = AnswerLog(session_type.LEARNER.KIND, data)
+        found, notices = self._survey(log, named or self._folder)
         is_chosen = bool(afresh or reopen or upload)
         resumed = None if is_chosen else self._to_resume(found, named)
         if reopen is not None:
@@ -139,14 +141,12 @@ class JournalFolder:
         if resumed and resumed.owner and not is_chosen:
             owner = owner._replace(widget=resumed.owner.widget)
         claim = _claim(owner, found) if is_chosen or not resumed or resumed.owner != owner else None
-        path = resumed.path if resumed else self._unused(subject, named, beside=is_chosen)
+        path = resumed.path if resumed else self._unused(log, named, beside=is_chosen)
         if upload is not None:
-            _copy_in(upload, path, subject)
+            _copy_in(upload, path, log)
         try:
-            opening = [claim] if claim else []
-            session = open_session(
-                session_type, data, given, journal=path, opening=opening, **options
-            )
+            options |= {"opening": [claim] if claim else [], "is_shared": not self._temporary}
+            session = open_session(session_type, data, given, journal=path, **options)
         except BaseException:
             if upload is not None:
                 path.unlink(missing_ok=True)
@@ -161,9 +161,7 @@ class JournalFolder:
         """Return the other journals that hold answers about a session's data, newest first."""
         if session.journal is None:
             return []
-        found = (
-            self._survey(session.log.subject, self._named or self._folder)[0] + self._left_behind
-        )
+        found = self._survey(session.log, self._named or self._folder)[0] + self._left_behind
         others = [each for each in found if each.n_answers and each.path != session.journal.path]
         return sorted(others, key=lambda each: each.time, reverse=True)
 
@@ -179,7 +177,7 @@ class JournalFolder:
         if self._temporary is None and not self._is_visitor:
             remember_place(self._named or self._folder)
             if not session.answers:
-                self._left_behind = list(self._in_other_places(session.log.subject))
+                self._left_behind = list(self._in_other_places(session.log))
         others = [each for each in found if each.n_answers and each.path != path]
         notices = [
             f"{each.name} looks like a sync tool's copy of this journal. Its answers may differ."
@@ -193,13 +191,13 @@ class JournalFolder:
             notices.append(f"This notebook has answers on this data in {' and '.join(folders)}.")
         return notices + ["See Settings, Earlier sessions."] * bool(notices)
 
-    def _in_other_places(self, subject: Subject) -> Iterable[FoundJournal]:
+    def _in_other_places(self, log: AnswerLog) -> Iterable[FoundJournal]:
         """Find the answers that this notebook gave before it was moved or copied here."""
         here = self._named or self._folder
         for place in known_places() if self._owner.notebook else ():
             if place.name == here.name and place != here:
                 with suppress(OSError):  # its drive may be gone
-                    for each in self._survey(subject, place)[0]:
+                    for each in self._survey(log, place)[0]:
                         if (
                             each.n_answers
                             and each.owner
@@ -207,30 +205,26 @@ class JournalFolder:
                         ):
                             yield replace(each, aside=f"left in {each.path.parent}")
 
-    def _survey(self, subject: Subject, place: Path) -> tuple[list[FoundJournal], list[str]]:
+    def _survey(self, log: AnswerLog, place: Path) -> tuple[list[FoundJournal], list[str]]:
         """Return the journals about the data, and sentences on its namesakes that do not open.
 
         place is a folder, or a journal that the user named.
         """
-        prefix, found, notices = self._prefix(subject), [], []
+        prefix, found, notices = self._prefix(log), [], []
         paths = sorted(place.glob("*.jsonl") if place.is_dir() else _series(place))
         for path in paths:
             is_namesake = path.parent != place or path.name.startswith(prefix)
             try:
-                if not (lines := peek(path)) or lines[0].get("kind") != subject.kind:
+                if not (lines := peek(path)) or lines[0].get("kind") != log.kind:
                     continue
+                lines = upgraded(path, lines, log.identities)
                 listed = _found(path, Replay(lines))
             except JournalError as error:
                 notices += [str(error)] * is_namesake
                 continue
-            if subject.fits(lines):
+            if is_same_data(lines, log.identities):
                 is_copy = any(_is_copy(path, other) for other in (place, *paths))
                 found.append(replace(listed, aside="a sync tool's copy") if is_copy else listed)
-            elif is_namesake and lines[0]["version"] == 1 and listed.n_answers:
-                notices.append(
-                    f"{path.name} holds {listed.n_answers:,} answers in format 1, which needs "
-                    f"exactly the rows that it was made with. {FORMAT_1_REMEDY}"
-                )
         return found, notices
 
     def _to_resume(self, found: list[FoundJournal], named: Path | None) -> FoundJournal | None:
@@ -274,15 +268,15 @@ class JournalFolder:
             return None
         return (is_me, is_same_call, has_answers, is_same_cell, latest.chosen)
 
-    def _prefix(self, subject: Subject) -> str:
-        name = re.sub(r"\W+", "-", subject.data.name).strip("-")[:40]
-        return f"{name}-{_NOUNS[subject.kind]}-"
+    def _prefix(self, log: AnswerLog) -> str:
+        name = re.sub(r"\W+", "-", log.data.name).strip("-")[:40]
+        return f"{name}-{_NOUNS[log.kind]}-"
 
-    def _unused(self, subject: Subject, named: Path | None, *, beside: bool) -> Path:
+    def _unused(self, log: AnswerLog, named: Path | None, *, beside: bool) -> Path:
         """Return the path of a new journal."""
         if named is None:
             stamp = f"{time.strftime('%Y%m%d-%H%M')}-{uuid.uuid4().hex[:4]}"
-            return self._folder / f"{self._prefix(subject)}{stamp}.jsonl"
+            return self._folder / f"{self._prefix(log)}{stamp}.jsonl"
         path, count = named, 0
         while beside and path.exists():
             count += 1
@@ -314,10 +308,10 @@ def _claim(owner: Owner, found: list[FoundJournal]) -> Record:
     return {"event": "opened", "by": owner._asdict(), "time": round(moment, 3)}
 
 
-def _copy_in(upload: Path, path: Path, subject: Subject) -> None:
+def _copy_in(upload: Path, path: Path, log: AnswerLog) -> None:
     if not (lines := peek(upload)):
         raise JournalError(f"{upload.name} is empty. Choose a journal that you downloaded.")
-    subject.accept(Path(upload.name), lines)
+    log.read(Path(upload.name), lines)
     draft = path.with_name(f"{path.name}.new")
     with explained(path):
         try:

@@ -1,120 +1,154 @@
-"""Whether a stored journal belongs to the data at hand, and the step from format 1 to format 2."""
+"""Journals of formats 1 and 2, rewritten as format 3. No other module knows the old formats."""
 
-from functools import cached_property
+from collections import Counter
 from pathlib import Path
 
-from alviz.datasets._contents import feature_values
-from alviz.datasets._corpus import Corpus
-from alviz.datasets._table import Table
-from alviz.labeling._fingerprint import fingerprint
-from alviz.labeling._journal import FORMAT, VERSION, OtherDataError, Record
-from alviz.labeling._row_identity import Match, Roster
+import numpy as np
 
-FORMAT_1_REMEDY = (
-    "If you have edited the data, open the journal once with the same rows in the same order as "
-    "before, and its answers will follow them from then on. If you have not, the earlier alviz "
-    "read your file differently: download predictions.csv from that version, and load it here."
-)
+from alviz.labeling._journal import OtherDataError, Record
+from alviz.labeling._row_identity import RowIdentities, hash_cell, pack, summary_of
 
 
-class Subject:
-    """What a journal is about: one kind of session on one set of rows."""
+def upgraded(path: Path, lines: list[Record], now: RowIdentities | None = None) -> list[Record]:
+    """Return a journal's lines in the present format: the same list, if they are in it.
 
-    def __init__(self, kind: str, data: Table | Corpus) -> None:
-        self.kind, self.data = kind, data
-
-    @cached_property
-    def roster(self) -> Roster:
-        """The rows' names and hashes."""
-        return Roster.of(self.data)
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """A hash of the texts or features in their order; not of labels, which a file may gain."""
-        data = self.data
-        return fingerprint(data.texts if isinstance(data, Corpus) else feature_values(data))
-
-    def record(self) -> Record:
-        """Describe the data, for a header or for a later "data" event."""
-        return {"fingerprint": self.fingerprint, "data": self.roster.record()}
-
-    def header(self, settings: Record, arguments: Record | None = None) -> Record:
-        """Return a new journal's first line, from settings that give the test rows by position.
-
-        The arguments are those of the call that opens it, where they differ from the settings.
-        """
-        test_rows = [self.roster.names[row] for row in settings["test_rows"]]
-        start = {"format": FORMAT, "version": VERSION, "kind": self.kind}
-        start |= {"settings": settings | {"test_rows": test_rows}}
-        return start | ({"arguments": arguments} if arguments else {}) | self.record()
-
-    def fits(self, lines: list[Record]) -> bool:
-        """Tell whether a journal is about this data, or about an earlier version of it."""
-        if lines[0].get("kind") != self.kind:
-            return False
-        if any(line.get("fingerprint") == self.fingerprint for line in lines):
-            return True
-        return any(Match(old, self.roster).is_same_data() for old in reversed(rosters(lines)))
-
-    def accept(self, path: Path, lines: list[Record]) -> list[Record]:
-        """Return a journal's lines in the present format, or refuse them."""
-        header = lines[0]
-        if header.get("kind") != self.kind:
-            raise OtherDataError(
-                f"The journal {path} is of the kind {header.get('kind')!r}, not {self.kind!r}. "
-                "It was left untouched; choose another file name."
-            )
-        if not self.fits(lines):
-            remedy = (
-                f"It is in format 1, which names rows by position. {FORMAT_1_REMEDY} Or"
-                if header["version"] == 1
-                else "Load the data that it belongs to, or"
-            )
-            raise OtherDataError(
-                f"The journal {path} was made for other data, and was left untouched. "
-                f"{remedy} choose another file name."
-            )
-        if header["version"] == 1:
-            return [self.header(header["settings"]), *upgraded(lines[1:], self.roster.names)]
-        return lines
-
-
-def rosters(lines: list[Record]) -> list[Roster]:
-    """Return each version of the data that a journal has been opened with, oldest first."""
-    return [Roster(**line["data"]) for line in lines if "data" in line]
-
-
-def upgraded(records: list[Record], names: list[str] | None) -> list[Record]:
-    """Return the records of format 1 as format 2 has them. Without names, rows keep positions.
-
-    Format 1 gave a row's position, gave a changed answer's place among those in force, and did not
-    say which answer an undo was about.
+    Without the data, the result can be read but must not be stored.
     """
+    if lines[0]["version"] == 1:
+        lines = _from_format_1(path, lines, now)
+    return _from_format_2(lines) if lines[0]["version"] == 2 else lines
 
-    def name(row: int) -> str | int:
-        return row if names is None else names[row]
 
-    result, n_given = [], 0
+def _from_format_1(path: Path, lines: list[Record], now: RowIdentities | None) -> list[Record]:
+    """Format 1 named a row by its position, and an answer by its place among those in force."""
+    header, *old = lines
+    records, n_given = [], 0
     in_force: list[int] = []
     actions: list[tuple[str, int]] = []
-    for record in records:
+    for record in old:
         match record:
             case {"event": "answer"}:
                 in_force.append(n_given)
                 actions.append(("answer", n_given))
                 n_given += 1
-                item = {"row": name(record["row"])} if "row" in record else {}
-                result.append({k: v for k, v in record.items() if k != "kind"} | item)
+                records.append({name: value for name, value in record.items() if name != "kind"})
             case {"event": "change", "index": index, "label": label}:
                 actions.append(("change", in_force[index]))
-                result.append({"event": "change", "answer": in_force[index], "label": label})
+                records.append({"event": "change", "answer": in_force[index], "label": label})
             case {"event": "undo"}:
                 action, number = actions.pop()
                 if action == "answer":
                     in_force.pop()
-                result.append({"event": "undo", "answer": number})
-            case {"event": "batch", "rows": rows}:
-                result.append({"event": "batch", "rows": list(map(name, rows))})
+                records.append({"event": "undo", "answer": number})
             case _:
-                result.append(record)
+                records.append(record)
+    if now is not None and now.fingerprint != header["fingerprint"]:
+        raise OtherDataError(
+            f"The journal {path.name} holds {len(in_force):,} answers in format 1, which needs "
+            "exactly the rows that it was made with. It was left untouched. If you have edited the "
+            "data, open the journal once with the same rows in the same order as before, and its "
+            "answers will follow them from then on. If you have not, the earlier alviz read your "
+            "file differently: download predictions.csv from that version, and load it here."
+        )
+    named = [row for each in records for row in each.get("rows", [each.get("row", 0)])]
+    highest = max([0, *named, *header["settings"]["test_rows"]])
+    hashes = [f"{each:012x}" for each in (range(highest + 1) if now is None else now.hashes)]
+    return [header | {"version": 2, "data": {"hashes": hashes}}, *records]
+
+
+class _Version:
+    """A version of the data as format 2 stored it: every row's hash, and its identifier."""
+
+    def __init__(self, line: Record) -> None:
+        self.hashes: list[str] = line["data"]["hashes"]
+        self.identifiers: list[str] | None = line["data"].get("identifiers")
+        self.copies: dict[str, list[int]] = {}
+        for row, content in enumerate(self.hashes):
+            self.copies.setdefault(content, []).append(row)
+        self.named = {name: row for row, name in enumerate(self.identifiers or ())}
+        columns = {"features": [], "identifiers": [""] * bool(self.identifiers), "others": []}
+        numbers = np.array([int(content, 16) for content in self.copies])
+        self.summary = summary_of(line["fingerprint"], numbers, columns) | {
+            "size": len(self.hashes)
+        }
+
+    def position(self, name: str | int) -> int:
+        """Return the row that a record names: by position, identifier, or hash and copy."""
+        if isinstance(name, int):
+            return name
+        content, _, copy = name.partition(".")
+        return self.named[name] if self.identifiers else self.copies[content][int(copy or 1) - 1]
+
+    def describe(self, row: int) -> Record:
+        """Return what format 3 can say of a row without the data."""
+        copies = self.copies[self.hashes[row]]
+        found = {"hash": self.hashes[row], "copy": copies.index(row) if len(copies) > 1 else None}
+        if self.identifiers is None:
+            return {"name": f"row {row}"} | found
+        name = self.identifiers[row]
+        return {"name": name, "identifiers": pack([hash_cell(name)])} | found
+
+    def follows_identifiers_of(self, old: "_Version") -> bool:
+        """Tell whether most rows with the same identifier are the same, and none has moved."""
+        shared = [(row, self.named[name]) for name, row in old.named.items() if name in self.named]
+        changed = [(row, now) for row, now in shared if old.hashes[row] != self.hashes[now]]
+        was_unique = Counter(old.hashes)
+        has_moved = any(
+            was_unique[self.hashes[now]] == 1 == len(self.copies[self.hashes[now]])
+            for _, now in changed
+        )
+        return 2 * len(changed) < len(shared) and not has_moved
+
+    def find(self, row: Record, *, by_identifier: bool) -> int | None:
+        """Return the position of a row that an earlier version described."""
+        if by_identifier and "identifiers" in row:
+            return self.named.get(row["name"])
+        copies, copy = self.copies.get(row["hash"], []), row["copy"] or 0
+        return copies[copy] if copy < len(copies) else None
+
+
+def _from_format_2(lines: list[Record]) -> list[Record]:
+    """Format 2 stored every row of every version. Keep those that its records name."""
+    header, *records = lines
+    version = _Version(header)
+    known: list[Record] = []
+    numbers: dict[int, int] = {}  # of the known rows, by their positions in this version
+
+    def numbered(names: list[str | int]) -> tuple[list[int], list[Record]]:
+        n_known = len(known)
+        for row in map(version.position, names):
+            if row not in numbers:
+                numbers[row] = len(known)
+                known.append({"number": len(known)} | version.describe(row))
+        return [numbers[version.position(name)] for name in names], known[n_known:]
+
+    test_rows, described = numbered(header["settings"]["test_rows"])
+    start = {name: value for name, value in header.items() if name != "data"} | version.summary
+    settings = header["settings"] | {"test_rows": test_rows}
+    result = [start | {"version": 3, "settings": settings, "rows": described}]
+    for record in records:
+        new, described = record, []
+        if record["event"] == "data":
+            old, version = version, _Version(record)
+            result.append({"event": "data"} | version.summary)
+            by_identifier, was_there = version.follows_identifiers_of(old), set(numbers.values())
+            numbers.clear()
+            for number, row in reversed(list(enumerate(known))):
+                found = version.find(row, by_identifier=by_identifier and number in was_there)
+                if found is not None and numbers.setdefault(found, number) == number:
+                    now = {"number": number} | version.describe(found)
+                    if (now["hash"], now.get("identifiers")) != (
+                        row["hash"],
+                        row.get("identifiers"),
+                    ):
+                        known[number] = now
+                        described.append(now)
+        elif record["event"] == "batch":
+            rows, described = numbered(record["rows"])
+            new = record | {"rows": rows}
+        elif "row" in record:
+            (number,), described = numbered([record["row"]])
+            new = record | {"row": number}
+        result += [{"event": "rows", "rows": described}] * bool(described)
+        result += [new] * (record["event"] != "data")
     return result

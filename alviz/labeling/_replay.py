@@ -1,15 +1,15 @@
 """What a journal's records add up to."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from alviz.labeling._classes import find_class
+from alviz.labeling._classes import as_text, find_class
 from alviz.labeling._journal import JournalError, Record
-from alviz.labeling._migrations import rosters, upgraded
-from alviz.labeling._row_identity import Roster, Trail
 
 BATCH_SETTINGS = ("strategy", "batch_size", "seed")  # changing one calls for a new batch
+_KEYS = "1234567890"  # the first keys of the classes; "0" is "don't know", unless it is a class
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,13 @@ class Entry:
     held_out: bool  # as the journal names the row, for a reader that lacks the data
     batch: int  # the latest batch when it was given, as a position in `Replay.batches`
     settings: Record = field(compare=False)  # those in force when it was given
+    known_as: int | None = None  # its row's number in the journal
+    is_dismissed: bool = False  # whether its row's likely match was turned down
+
+    @property
+    def is_present(self) -> bool:
+        """Whether it is about a word, or about a row that is in the data."""
+        return (self.word, self.row) != (None, None)
 
 
 class ChosenRows(NamedTuple):
@@ -40,6 +47,11 @@ class Action(NamedTuple):
     after: Entry
     batches: tuple[ChosenRows, ...] = ()
 
+    @property
+    def is_dismissal(self) -> bool:
+        """Whether it turned down a likely match."""
+        return self.before is not None and self.after.is_dismissed > self.before.is_dismissed
+
 
 class Replay:
     """What is in force. Live and on resuming alike, only `apply` changes it.
@@ -48,11 +60,11 @@ class Replay:
     ----------
     lines : list of dict
         A journal's header and records.
-    roster : Roster, optional
-        The data as it is now. Without it, no row is found.
+    positions : mapping, optional
+        Where in the data the journal's rows are. Without it, no row is found.
     """
 
-    def __init__(self, lines: list[Record], roster: Roster | None = None) -> None:
+    def __init__(self, lines: list[Record], positions: Mapping[int, int] | None = None) -> None:
         header, *records = lines
         self.settings: Record = dict(header["settings"])
         # The settings as last given on opening, whatever was changed since.
@@ -68,12 +80,15 @@ class Replay:
         self.is_batch_outdated = False
         self.n_given = 0
         self.n_lines = 1
-        self._trail = None if roster is None else Trail([*rosters(lines), roster])
-        self._data_version = 0
-        self._test_names = set(self.settings["test_rows"])
-        held_out = (self._find(name, any_copy=False) for name in self._test_names)
-        self.test_rows = frozenset(row for row in held_out if row is not None)
-        for record in upgraded(records, None) if header["version"] == 1 else records:
+        self.n_known = len(header["rows"])
+        first_keys = header.get("class_keys") or _first_keys(self.settings["classes"])
+        self.class_keys: dict[Any, int] = dict(
+            zip(self.settings["classes"], first_keys, strict=True)
+        )
+        self._positions = {} if positions is None else positions
+        self._held_out = set(self.settings["test_rows"])
+        self.test_rows = frozenset(self._found(self.settings["test_rows"]))
+        for record in records:
             self.apply(record)
 
     def apply(self, record: Record) -> None:
@@ -83,6 +98,10 @@ class Replay:
                 self._answer(record)
             case "change":
                 self._do(replace(self.entries[record["answer"]], label=record["label"]))
+            case "confirm":
+                self._do(replace(self.entries[record["answer"]], **self._place(record["row"])))
+            case "dismiss":
+                self._do(replace(self.entries[record["answer"]], is_dismissed=True))
             case "undo":
                 self._undo(_take(self.done, record["answer"]))
             case "redo":
@@ -92,8 +111,9 @@ class Replay:
             case "settings":
                 self._configure(record)
             case "data":
-                self._data_version += 1
                 self.fingerprint = record["fingerprint"]
+            case "rows":
+                self.n_known = max(self.n_known, *(row["number"] + 1 for row in record["rows"]))
             case "opened":
                 self.opening = record
             case unknown:
@@ -112,16 +132,24 @@ class Replay:
             e for e in entries if e.word is not None or (e.row in latest and latest[e.row] is e)
         ]
 
-    def _find(self, name: str, *, any_copy: bool = True) -> int | None:
-        if self._trail is None:
-            return None
-        return self._trail.find(self._data_version, name, any_copy=any_copy)
+    def _found(self, known: list[int]) -> tuple[int, ...]:
+        return tuple(self._positions[number] for number in known if number in self._positions)
+
+    def _place(self, known_as: Any) -> Record:
+        row, held_out = self._positions.get(known_as), known_as in self._held_out
+        return {"row": row, "held_out": held_out, "known_as": known_as}
 
     def _answer(self, record: Record) -> None:
-        word, label, volunteered = record.get("word"), record["label"], "volunteered" in record
-        row = self._find(record["row"]) if word is None else None
-        held_out, batch = record.get("row") in self._test_names, len(self.batches) - 1
-        self._do(Entry(self.n_given, word, row, label, volunteered, held_out, batch, self.settings))
+        entry = Entry(
+            number=self.n_given,
+            word=record.get("word"),
+            label=record["label"],
+            volunteered="volunteered" in record,
+            batch=len(self.batches) - 1,
+            settings=self.settings,
+            **self._place(record.get("row")),
+        )
+        self._do(entry)
         self.n_given += 1
 
     def _do(self, entry: Entry) -> None:
@@ -154,7 +182,7 @@ class Replay:
         )
         if kept := tuple(row for row in last.rows if row in answered):
             earlier.append(last._replace(rows=kept))
-        rows = tuple(row for row in map(self._find, record["rows"]) if row is not None)
+        rows = self._found(record["rows"])
         self.batches = (*earlier, ChosenRows(rows, record.get("reason", "")))
         self.is_batch_outdated = False
 
@@ -170,7 +198,14 @@ class Replay:
             self.is_batch_outdated = True
         if "classes" in changes:
             renamed = dict([record["rename"]]) if "rename" in record else {}
-            self._relabel(lambda label: find_class(renamed.get(label, label), changes["classes"]))
+            classes, keys = changes["classes"], self.class_keys
+            self._relabel(lambda label: find_class(renamed.get(label, label), classes))
+            kept = {find_class(renamed.get(label, label), classes): keys[label] for label in keys}
+            kept.pop(None, None)
+            if classes != old["classes"] and set(classes) == set(old["classes"]):
+                kept = dict(zip(classes, _first_keys(classes), strict=True))  # put in a new order
+            free = (key for key in _ordinary_keys() if key not in kept.values())
+            self.class_keys = {c: kept[c] if c in kept else next(free) for c in classes}
 
     def _relabel(self, new_label: Callable[[Any], Any]) -> None:
         """Respell every label. A dropped class becomes "don't know" in what undo can restore."""
@@ -181,6 +216,17 @@ class Replay:
         self.entries = {number: respelt(entry) for number, entry in self.entries.items()}
         for actions in (self.done, self.undone):
             actions[:] = [Action(b and respelt(b), respelt(a), kept) for b, a, kept in actions]
+
+
+def _ordinary_keys() -> Iterator[int]:
+    return (key for key in itertools.count() if key != _KEYS.index("0"))
+
+
+def _first_keys(classes: list[Any]) -> list[int]:
+    """Give the classes the keys in order or, if all are named by a digit, those digits."""
+    if set(names := list(map(as_text, classes))) <= set(_KEYS):
+        return [_KEYS.index(name) for name in names]
+    return list(itertools.islice(_ordinary_keys(), len(classes)))
 
 
 def _take(actions: list[Action], number: int) -> Action:

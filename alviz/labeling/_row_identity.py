@@ -1,188 +1,208 @@
-"""Which row is which, after the user has added, removed, sorted or edited some."""
+"""What a journal stores about the data, and about a row, by which to know them again.
 
+Stored journals hold these hashes, so none of them may ever change.
+"""
+
+import base64
 import hashlib
-import heapq
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Self
+from typing import Any, TypeAlias
 
-from alviz.datasets._contents import row_contents, sheet_of
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from alviz._checks import Ints
+from alviz.datasets._contents import feature_cells, feature_values, row_contents, sheet_of
 from alviz.datasets._corpus import Corpus
+from alviz.datasets._reading.cells import cells_of, fold
 from alviz.datasets._table import Table
+from alviz.labeling._fingerprint import fingerprint
 from alviz.labeling._journal import Record
 
-_MIN_SHARED = 0.2  # of the smaller set's different rows, for two sets to be the same data
-_MIN_LIKENESS = 0.5  # of rows with the same identifier, for the identifiers to be believed
-_N_SKETCHED = 200
+Hashes: TypeAlias = NDArray[Any]
+
+BLANK = 0  # the hash of an empty cell
+FRAGMENT_LENGTH = 5  # letters
+N_FRAGMENT_HASHES = 2**16
+_N_SKETCHED = 32  # fragments of a text
+_N_SAMPLED = 64  # rows of each version of the data
+_MAX_LETTERS = 2000
+_MAX_FEATURES = 32  # the columns of a wider table are hashed in so many groups
+_MAX_IDENTIFIERS, _MAX_OTHERS = 3, 5
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_WHOLE_NUMBER = re.compile(r"0*(\d+)(?:[.,]0+)?")
 
 
-@dataclass(frozen=True, eq=False)
-class Roster:
-    """What a journal knows of the rows. It holds none of their text.
+class RowIdentities:
+    """The data as it is now, in the terms in which a journal knows rows.
 
-    Attributes
-    ----------
-    hashes : list of str
-        Of each row's text or features.
-    identifiers : list of str or None
-        The user's own name for each row.
-    sketch : dict or None
-        For a sample of the identifiers, one byte that an edit of the row seldom changes.
+    A row's *content* is its text or its features. An *identifier* is any other column whose values
+    all differ, or nearly all. The remaining columns, apart from the labels, are the *others*.
     """
 
-    hashes: list[str]
-    identifiers: list[str] | None = None
-    sketch: dict[str, str] | None = None
-
-    @classmethod
-    def of(cls, data: Table | Corpus) -> Self:
-        """Return the roster of the data as it is now."""
-        hashes = [_hash(content) for content in row_contents(data)]
-        if (identifiers := sheet_of(data).identifiers()) is None:
-            return cls(hashes)
-        rows = heapq.nsmallest(_N_SKETCHED, range(len(data)), key=lambda i: _hash(identifiers[i]))
-        pairs = zip((identifiers[row] for row in rows), _pieces(data, rows), strict=True)
-        return cls(hashes, identifiers, {name: _min_hash(name, pieces) for name, pieces in pairs})
-
-    def record(self) -> Record:
-        """Return the keyword arguments that make this roster again."""
-        fields = {"hashes": self.hashes, "identifiers": self.identifiers, "sketch": self.sketch}
-        return {name: value for name, value in fields.items() if value is not None}
+    def __init__(self, data: Table | Corpus) -> None:
+        self.data, self._sheet = data, sheet_of(data)
+        self._hashed: dict[str, Hashes] = {}
 
     @cached_property
-    def content_names(self) -> list[str]:
-        """Each row's hash. A second or later copy of a row has its number appended."""
-        seen: Counter[str] = Counter()
-        names = []
-        for content in self.hashes:
-            seen[content] += 1
-            names.append(content if seen[content] == 1 else f"{content}.{seen[content]}")
-        return names
-
-    @property
-    def names(self) -> list[str]:
-        """What a journal's records call each row."""
-        return self.identifiers or self.content_names
+    def hashes(self) -> Hashes:
+        """The hash of each row's content."""
+        return np.array([_hash(content, 6) for content in row_contents(self.data)], np.int64)
 
     @cached_property
-    def positions(self) -> dict[str, int]:
-        """The position that goes with each name."""
-        return _positions(self.names)
-
-
-class Match:
-    """Pairs the rows of an earlier roster with those of a later one."""
-
-    def __init__(self, old: Roster, new: Roster) -> None:
-        self.old, self.new = old, new
-        self._likeness = _likeness(old, new)
-        self._by_identifier = (
-            old.identifiers is not None
-            and not old.positions.keys().isdisjoint(new.identifiers or ())
-            and (self._likeness is None or self._likeness >= _MIN_LIKENESS)
-            and not _is_renumbered(old, new)
-        )
-        self._names = old.names if self._by_identifier else old.content_names
-        is_own_name = self._by_identifier or new.identifiers is None
-        self._positions = new.positions if is_own_name else _positions(new.content_names)
-
-    def find(self, row: int, *, any_copy: bool = False) -> int | None:
-        """Return an old row's new position, or None if it is gone."""
-        found = self._positions.get(self._names[row])
-        if found is None and any_copy and not self._by_identifier:
-            return self._positions.get(self.old.hashes[row])
-        return found
-
-    def is_same_data(self) -> bool:
-        """Tell whether the later rows are a version of the earlier ones, and not other data."""
-        old, new = set(self.old.hashes), set(self.new.hashes)
-        is_alike = self._by_identifier and self._likeness is not None
-        return is_alike or len(old & new) >= _MIN_SHARED * min(len(old), len(new))
-
-    def describe(self) -> str:
-        """Say what changed, in a sentence; or return "" if nothing did."""
-        old, new = self.old.hashes, self.new.hashes
-        kept = {i: found for i in range(len(old)) if (found := self.find(i)) is not None}
-        counts = {
-            "added": len(new) - len(kept),
-            "removed": len(old) - len(kept),
-            "edited": sum(old[before] != new[now] for before, now in kept.items()),
+    def features(self) -> dict[str, Hashes]:
+        """The hashes of a table's features, by column."""
+        cells = {} if isinstance(self.data, Corpus) else feature_cells(self.data)
+        groups: dict[Any, list[str]] = {}
+        for title in cells:
+            group = title if len(cells) <= _MAX_FEATURES else _hash(title) % _MAX_FEATURES
+            groups.setdefault(group, []).append(title)
+        return {
+            titles[0] if len(titles) == 1 else f"{_hash(' '.join(titles)):08x}": _mixed(
+                [cells[title] for title in titles], 32
+            )
+            for titles in groups.values()
         }
-        parts = [f"{n:,} row{'s' * (n != 1)} {what}" for what, n in counts.items() if n]
-        if list(kept.values()) != sorted(kept.values()):
-            parts.append("the order is different")
-        if not parts:
-            return ""
-        sentence = f"The data has changed: {', '.join(parts)}. Answers follow their rows."
-        if counts["added"] and counts["removed"] and not self._by_identifier:
-            sentence += " Without a fixed identifier, such as an id column, an edited row is new."
-        return sentence
+
+    @cached_property
+    def cells(self) -> dict[str, "pd.Series[Any]"]:
+        """The user's columns without the labels, by their titles in lower case."""
+        sheet, index = self._sheet, self._sheet.cells.index
+        # Unnamed whole numbers are pandas' positions, even after filtering or sorting.
+        is_positions = index.names == [None] and index.dtype.kind in "iu"
+        named = {} if is_positions else {fold(index.name or ""): pd.Series(index.to_flat_index())}
+        left_out = {*sheet.label_titles, *sheet.added_titles}
+        return named | {fold(t): column for t, column in sheet.cells.items() if t not in left_out}
+
+    @cached_property
+    def columns(self) -> dict[str, list[str]]:
+        """The titles of the columns whose hashes a row's description holds."""
+        content = set(map(fold, self._sheet.content_titles))
+        rest = [title for title in self.cells if title not in content]
+        identifiers = [title for title in rest if _is_all_different(self.cells[title])]
+        return {
+            "features": list(self.features),
+            "identifiers": identifiers[:_MAX_IDENTIFIERS],
+            "others": [title for title in rest if title not in identifiers][:_MAX_OTHERS],
+        }
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the texts or features in their order; not of labels, which a file may gain."""
+        data = self.data
+        return fingerprint(data.texts if isinstance(data, Corpus) else feature_values(data))
+
+    def column(self, title: str) -> Hashes:
+        """Return the hashes of one of `cells`."""
+        if title not in self._hashed:
+            self._hashed[title] = _hash_cells(self.cells[title])
+        return self._hashed[title]
+
+    def is_row_number(self, title: str) -> bool:
+        """Tell whether a column counts the rows, as 1, 2, 3 or T1, T2, T3 do."""
+        numbers = [re.sub(r"^\D*0*|\.0$", "", str(cell)) for cell in self.cells[title].iloc[1:]]
+        return any(numbers == [str(n + first) for n in range(len(numbers))] for first in (1, 2))
+
+    def summary(self) -> Record:
+        """Describe the data as a whole, in a size that does not depend on it."""
+        return summary_of(self.fingerprint, self.hashes, self.columns)
+
+    def describe(self, rows: Sequence[int]) -> list[Record]:
+        """Return what a journal stores about each of some rows."""
+        hashed = {"features": [column[list(rows)] for column in self.features.values()]} | {
+            kind: [_hash_cells(self.cells[title].iloc[list(rows)]) for title in self.columns[kind]]
+            for kind in ("identifiers", "others")
+        }
+        described = []
+        for place, row in enumerate(rows):
+            copies = np.flatnonzero(self.hashes == self.hashes[row])
+            found = {
+                "name": self._sheet.row_name(row) if self._names is None else self._names[row],
+                "hash": f"{self.hashes[row]:012x}",
+                "copy": int(np.searchsorted(copies, row)) if len(copies) > 1 else None,
+            }
+            found |= {kind: pack([c[place] for c in each]) for kind, each in hashed.items() if each}
+            if isinstance(self.data, Corpus):
+                found["sketch"] = pack(self._sketch(self.data.texts[row]), "<u2")
+            described.append(found)
+        return described
+
+    @cached_property
+    def _names(self) -> list[str] | None:
+        return self._sheet.identifiers()
+
+    def _sketch(self, text: str) -> Hashes:
+        """Return the hashes of a text's rarest fragments, which leaves out a common footer."""
+        found = np.unique(fragments([text])[1])
+        return found[np.argsort(self._fragment_counts[found], kind="stable")[:_N_SKETCHED]]
+
+    @cached_property
+    def _fragment_counts(self) -> Ints:
+        assert isinstance(self.data, Corpus)
+        sample = self.data.texts[:: max(len(self.data) // 200, 1)]
+        return np.bincount(fragments(sample)[1], minlength=N_FRAGMENT_HASHES)
 
 
-class Trail:
-    """Follows rows from each roster in a journal to the present one, which comes last."""
-
-    def __init__(self, rosters: Sequence[Roster]) -> None:
-        self._rosters = rosters
-        self._matches: dict[tuple[int, int], Match] = {}
-
-    def find(self, version: int, name: str, *, any_copy: bool = True) -> int | None:
-        """Return the present position of the row that had this name in a version of the data."""
-        row = self._rosters[version].positions[name]
-        # Going through every version follows a row that got its identifier only later. A version
-        # that lacks the row is passed over, so that the row may come back.
-        for later in range(version + 1, len(self._rosters)):
-            if (version, later) not in self._matches:
-                self._matches[version, later] = Match(self._rosters[version], self._rosters[later])
-            is_last = later == len(self._rosters) - 1
-            found = self._matches[version, later].find(row, any_copy=any_copy and is_last)
-            if found is not None:
-                version, row = later, found
-        return row if version == len(self._rosters) - 1 else None
+def summary_of(of_all: str, hashes: Hashes, columns: Record) -> Record:
+    """Describe a version of the data, given its fingerprint and the hashes of its rows."""
+    sample = pack(np.unique(hashes)[:_N_SAMPLED], "<u4")  # the lowest hashes, cut to four bytes
+    return {"fingerprint": of_all, "size": len(hashes), "sample": sample, "columns": columns}
 
 
-def _hash(content: bytes | str) -> str:
+def fragments(texts: Sequence[str]) -> tuple[Ints, Hashes]:
+    """Return, for each run of five letters in some texts, the number of its text and its hash.
+
+    Every digit counts as 0, so that the hashes say nothing about an account's number.
+    """
+    padded = [f"  {text[:_MAX_LETTERS].casefold()}  " for text in texts]
+    letters = np.frombuffer("".join(padded).encode("utf-32-le", "surrogatepass"), "<u4")
+    letters = np.where((letters >= ord("0")) & (letters <= ord("9")), ord("0"), letters)
+    owners = np.repeat(np.arange(len(texts)), [len(text) for text in padded])
+    count = max(len(letters) - FRAGMENT_LENGTH + 1, 0)
+    hashes = _mixed([letters[shift : shift + count] for shift in range(FRAGMENT_LENGTH)], 16)
+    is_whole = owners[:count] == owners[FRAGMENT_LENGTH - 1 :]
+    return owners[:count][is_whole], hashes[is_whole]
+
+
+def hash_cell(cell: Any) -> int:
+    """Return a cell's hash, which ignores case, and the zeros that a spreadsheet adds or drops."""
+    if cell is None:
+        return BLANK
+    text = str(cell).strip().casefold()
+    return _hash(whole[1] if (whole := _WHOLE_NUMBER.fullmatch(text)) else text)
+
+
+def pack(hashes: Any, dtype: str = "<u4") -> str:
+    """Return hashes as text."""
+    return base64.b64encode(np.asarray(hashes).astype(dtype).tobytes()).decode()
+
+
+def unpack(text: str, dtype: str = "<u4") -> Hashes:
+    """Return the hashes that `pack` was given."""
+    return np.frombuffer(base64.b64decode(text), dtype)
+
+
+def _hash(content: bytes | str, n_bytes: int = 4) -> int:
     data = content if isinstance(content, bytes) else content.encode(errors="surrogatepass")
-    return hashlib.blake2b(data, digest_size=6).hexdigest()
+    return int.from_bytes(hashlib.blake2b(data, digest_size=n_bytes).digest())
 
 
-def _positions(names: list[str]) -> dict[str, int]:
-    return dict(zip(names, range(len(names)), strict=True))
+def _mixed(parts: Sequence[Hashes], n_bits: int) -> Hashes:
+    """Return a hash of the parts' first entries, one of their second entries, and so on."""
+    mixed = np.zeros(len(parts[0]), np.uint64)
+    for part in parts:
+        mixed = (mixed + part.astype(np.uint64)) * _MIX
+    return (mixed >> np.uint64(64 - n_bits)).astype(np.uint32)
 
 
-def _pieces(data: Table | Corpus, rows: list[int]) -> list[set[str]]:
-    """Return the words of some texts, or the cells of some rows."""
-    if isinstance(data, Corpus):
-        return [set(re.findall(r"\w+", data.texts[row].casefold())) for row in rows]
-    cells = data.frame.iloc[rows][list(sheet_of(data).content_titles)].to_dict("records")
-    return [{f"{title}={str(cell).removesuffix('.0')}" for title, cell in c.items()} for c in cells]
+def _hash_cells(column: "pd.Series[Any]") -> Hashes:
+    return np.array([hash_cell(cell) for cell in cells_of(column)], np.uint32)
 
 
-def _min_hash(salt: str, pieces: Iterable[str]) -> str:
-    """Return a byte on which two sets agree about as often as the share of pieces they share."""
-    return min((_hash(f"{salt} {piece}") for piece in pieces), default="00")[-2:]
-
-
-def _likeness(old: Roster, new: Roster) -> float | None:
-    """Estimate how much rows with the same identifier share. Other data may count 1, 2, 3 too."""
-    before, now = old.sketch or {}, new.sketch or {}
-    names = before.keys() & now.keys()
-    return sum(before[name] == now[name] for name in names) / len(names) if names else None
-
-
-def _is_renumbered(old: Roster, new: Roster) -> bool:
-    """Tell whether a row has taken another's identifier, as happens to mere row numbers."""
-    if (old.hashes, old.names) == (new.hashes, new.names):
-        return False
-    before, now = _names_of_unique_rows(old), _names_of_unique_rows(new)
-    return any(
-        before.get(content, name) != name and name in old.positions for content, name in now.items()
-    )
-
-
-def _names_of_unique_rows(roster: Roster) -> dict[str, str]:
-    counts, pairs = Counter(roster.hashes), zip(roster.hashes, roster.names, strict=True)
-    return {content: name for content, name in pairs if counts[content] == 1}
+def _is_all_different(column: "pd.Series[Any]") -> bool:
+    hashes = _hash_cells(column.iloc[:1000])
+    filled = hashes[hashes != BLANK]
+    return 2 * len(filled) > len(hashes) and len(np.unique(filled)) >= 0.95 * len(filled)

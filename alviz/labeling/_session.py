@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -14,18 +15,17 @@ from alviz._checks import check_choice, check_int
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
 from alviz.dual._loop import Answer, Query
-from alviz.labeling._answer_log import AnswerLog
+from alviz.labeling._answer_log import AnswerLog, SetAside
 from alviz.labeling._classes import as_text, class_of, find_class, with_more
 from alviz.labeling._journal import Journal, Record, absolute, peek
-from alviz.labeling._migrations import rosters
+from alviz.labeling._migrations import upgraded
 from alviz.labeling._progress import Progress, Timeline
-from alviz.labeling._row_identity import Match
 from alviz.labeling._settings import (
     Learner,
+    begin,
     changes_in,
     checked,
     ignored,
-    new_header,
     on_resuming,
     specified,
 )
@@ -62,6 +62,7 @@ class Session(Generic[_Learner]):
         like: "Session[Any] | None" = None,
         opening: Sequence[Record] = (),
         read_only: bool = False,
+        is_shared: bool = True,
         **learner_options: Any,
     ) -> None:
         self.data = data
@@ -74,47 +75,50 @@ class Session(Generic[_Learner]):
         self._offered: frozenset[Query] = frozenset()  # asked since the last undo
         given, path = specified(given), None if journal is None else absolute(journal)
         if path is not None and (stored := peek(path)):
-            log.read(log.subject.accept(path, stored))
+            log.read(path, stored)
             opening = [*self._resume(given), *opening]
         else:
             settings = {**learner.DEFAULTS, **specified(defaults or {}), **given}
-            log.read([new_header(learner, settings, like and like.log)])
+            begin(learner, settings, None if like is None else like.log)
         log.lines += opening
         learner.prepare(log.settings)
         self.cautions += learner.cautions()
         self.notices += self.cautions
         # Nothing is written until all is checked, so a mistake leaves no file and stops no session.
         if path is not None and not read_only:
-            accept = partial(log.subject.accept, path)
-            self.journal = log.journal = Journal(path, log.lines[0], accept, opening)
-            log.read(self.journal.lines)
-            if (copy := self.journal.old_copy) is not None:
-                self.notices.append(f"The journal is now in format 2. The old file is {copy.name}.")
+            self._take(path, opening, is_shared=is_shared)
+
+    def _take(self, path: Path, opening: Sequence[Record], *, is_shared: bool) -> None:
+        """Open the file that the log was read from, or create it."""
+        log = self.log
+        upgrade = partial(upgraded, path, now=log.identities)
+        self.journal = journal = Journal(path, log.lines[0], upgrade, opening, locks=is_shared)
+        if len(journal.lines) != len(log.lines):  # it was written to since it was read
+            log.read(path, journal.lines)
+        log.journal, log.lines = journal, journal.lines
+        self.notices += journal.notices
 
     def _resume(self, given: Record) -> list[Record]:
         """Return the records that bring the journal up to this call, and note what is new."""
-        log, records = self.log, []
+        log = self.log
         n_stored, n_present = len(log.replay.entries), len(log.replay.present())
         if n_stored:
             resumed = "1 is resumed" if n_present == 1 else f"{n_present:,} are resumed"
             self.notices.append(f"Your earlier answers were found, and {resumed}.")
-        last = rosters(log.lines)[-1]
-        if last.record() != log.subject.roster.record():
-            records.append({"event": "data"} | log.subject.record())
-            if change := Match(last, log.subject.roster).describe():
-                self.notices.append(change)
+        if change := log.matching.describe_change():
+            self.notices.append(change)
         if n_gone := n_stored - n_present:
             are = "is about a row" if n_gone == 1 else "are about rows"
             self.cautions.append(
                 f"{n_gone:,} of the answers {are} that the data no longer holds. "
-                "Such an answer is kept, and returns with its row."
+                "Such an answer is set aside, and returns with its row."
             )
         if names := ignored(self.learner, given):
             self.cautions.append(
                 f"The journal keeps the {' and '.join(names)} it was started with. "
                 "To use others, start afresh in another journal."
             )
-        return records + on_resuming(self.learner, given)
+        return log.matching.updates() + on_resuming(self.learner, given)
 
     def _warn(self, sentences: list[str]) -> None:
         for sentence in sentences:
@@ -151,12 +155,12 @@ class Session(Generic[_Learner]):
             query == self.log.next_test() if query.held_out else self.learner.is_asking(query)
         ):
             raise ValueError("query is out of date. Call ask() for the current question.")
-        self.log.write_answer(query, label)
+        self.log.write_about(query, "answer", label=label)
 
     def _volunteer(self, item: Any, label: Any) -> None:
         query, label = self.learner.query_for(item), self._checked_label(label)
         if (index := self.log.index(query)) is None:
-            self.log.write_answer(query, label, volunteered=True)
+            self.log.write_about(query, "answer", label=label, volunteered=True)
         else:
             self.change(index, label)
 
@@ -182,6 +186,24 @@ class Session(Generic[_Learner]):
             return None
         self.log.write({"event": "redo", "answer": action.after.number})
         return self.log.as_answer(action.after)
+
+    @property
+    def set_aside(self) -> tuple[SetAside, ...]:
+        """The answers whose rows were not found in the data, which are kept but unused.
+
+        Each has its row's former ``name``, its ``label``, and a ``match``: the question about the
+        row that it has probably become, or None. Pass it to `confirm` or `dismiss`.
+        """
+        return self.log.set_aside
+
+    def confirm(self, answer: SetAside) -> None:
+        """Move an answer that is set aside to its likely match."""
+        self.log.write_about(self._match_of(answer), "confirm", answer=answer.number)
+
+    def dismiss(self, answer: SetAside) -> None:
+        """Turn down the likely match of an answer, which stays set aside."""
+        self._match_of(answer)
+        self.log.write({"event": "dismiss", "answer": answer.number})
 
     def configure(self, **settings: Any) -> None:
         """Change the classes or other settings, under their parameters' names. The answers stay.
@@ -262,6 +284,11 @@ class Session(Generic[_Learner]):
             self.learner.prepare(self.log.settings | changes)
             self.log.write({"event": "settings", "settings": changes, **more})
 
+    def _match_of(self, answer: SetAside) -> Query:
+        if answer not in self.set_aside or answer.match is None:
+            raise ValueError(f"answer must be one of set_aside that has a match, not {answer!r}.")
+        return answer.match
+
     def _checked_label(self, label: Any) -> Any:
         return None if pd.isna(label) is True else self._checked_class(label, "label", None)
 
@@ -291,7 +318,8 @@ def open_session(
     **options
         The ``journal``'s path; ``defaults`` for a new journal; a session whose classes and
         settings a new journal is to be ``like``; more records to append on ``opening``;
-        ``read_only``, to keep later answers in memory; and whatever else the learner takes.
+        ``read_only``, to keep later answers in memory; ``is_shared``, False if no other process
+        can find the file; and whatever else the learner takes.
     """
     session = session_type.__new__(session_type)
     session._open(data, given, **options)

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from alviz._checks import check_choice
+from alviz._labels import is_missing
 from alviz.dual._split import as_seed, choose_test_rows
 from alviz.labeling._answer_log import AnswerLog
 from alviz.labeling._batch_learner import BatchLearner
 from alviz.labeling._classes import check_kept, checked_classes, class_of, true_codes, with_more
 from alviz.labeling._journal import Record
-from alviz.labeling._migrations import rosters
 from alviz.labeling._word_learner import WordLearner
 
 Learner: TypeAlias = WordLearner | BatchLearner
@@ -41,8 +41,8 @@ def changes_in(learner: Learner, given: Record) -> Record:
     return changes
 
 
-def new_header(learner: Learner, given: Record, like: AnswerLog | None) -> Record:
-    """Return a new journal's first line. It takes on like's classes and changeable settings."""
+def begin(learner: Learner, given: Record, like: AnswerLog | None) -> None:
+    """Begin a new journal's lines. It takes on like's classes and changeable settings."""
     log = learner.log
     classes = log.labels_in_data if like is None else like.replay.class_arguments[0]
     arguments = checked(learner, {"classes": classes} | given, [])
@@ -55,7 +55,8 @@ def new_header(learner: Learner, given: Record, like: AnswerLog | None) -> Recor
     settings.setdefault("seed", as_seed(given.get("random_state", 0)))
     fixed = learner.fixed_settings(given | settings, truth)
     overruled = {name: value for name, value in arguments.items() if value != settings[name]}
-    return log.subject.header(settings | fixed, overruled)
+    more = {} if like is None else {"arguments": overruled, "class_keys": like.class_keys}
+    log.begin(settings | fixed, **more)
 
 
 def on_resuming(learner: Learner, given: Record) -> list[Record]:
@@ -79,6 +80,11 @@ def on_resuming(learner: Learner, given: Record) -> list[Record]:
         records.append({"event": "settings", "settings": gained})
         settings |= gained
     check_kept(settings, log.labels_in_data, log.labels_in_answers)
+    # A fully labelled file is for practice, until it gains rows that need a label.
+    is_new = replay.fingerprint != log.identities.fingerprint and "use_labels" not in given
+    if is_new and learner.is_practice and log.data.y is not None and is_missing(log.data.y).any():
+        ended = {"use_labels": True} if "use_labels" in settings else {"practice": False}
+        records.append({"event": "settings", "settings": ended})
     return records
 
 
@@ -89,7 +95,7 @@ def ignored(learner: Learner, given: Record) -> list[str]:
     is_fixed = "random_state" not in learner.CHANGEABLE
     if is_fixed and isinstance(seed, numbers.Integral) and seed != settings["seed"]:
         names.append("random_state")
-    if size is not None and len(rosters(log.lines)[0].hashes) == len(log.data):
+    if size is not None and log.lines[0]["size"] == len(log.data):
         strata = true_codes(None, len(log.data), settings)
         if len(choose_test_rows(size, strata, 0)) != len(settings["test_rows"]):
             names.append("test_size")

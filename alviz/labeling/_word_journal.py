@@ -8,6 +8,7 @@ from alviz.dual._loop import Answer
 from alviz.dual._policy import DOCUMENT, WORD
 from alviz.labeling._journal import JournalError, OtherDataError, Record, absolute, peek
 from alviz.labeling._labeling_session import LabelingSession
+from alviz.labeling._migrations import upgraded
 from alviz.labeling._replay import Replay
 from alviz.labeling._session import open_session
 from alviz.labeling._word_learner import WordLearner
@@ -45,4 +46,4 @@ def _lines(path: str | os.PathLike[str]) -> list[Record]:
         raise JournalError(f"The journal {path} is empty or missing.")
     if lines[0].get("kind") != WordLearner.KIND:
         raise OtherDataError(f"The journal {path} is not one of a LabelingSession or a WordOracle.")
-    return lines
+    return upgraded(absolute(path), lines)

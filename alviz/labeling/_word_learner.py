@@ -56,11 +56,16 @@ class WordLearner:
     SORTS_CLASSES = True
 
     def __init__(self, log: AnswerLog) -> None:
-        assert isinstance(log.data, Corpus)
-        self.log, self.corpus = log, log.data
+        self.log = log
         self._built: _Built | None = None
         self._earlier: _Built | None = None  # from before some rare word was labelled
         self._n_lines_in_loop = 0
+
+    @property
+    def corpus(self) -> Corpus:
+        """The texts, split into words as they were when the journal was begun."""
+        assert isinstance(self.log.data, Corpus)
+        return self.log.data
 
     def check(self, given: Record, classes: list[Any]) -> Record:
         """Return those of the given settings that can change, as a journal holds them."""

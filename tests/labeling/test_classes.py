@@ -118,3 +118,20 @@ def test_the_public_sessions_correct_classes_alike(kind):
         session.configure(model="probit")
     session.configure(classes=["money", "other", "spam"])
     assert session.classes == ("money", "other", "spam")
+
+
+def test_a_class_keeps_its_key(kind, path):
+    def keys(session):
+        return dict(zip(session.classes, session.log.class_keys, strict=True))
+
+    session = opened(kind, sheet(), path, classes=["billing", "bug", "spam"])
+    session.add_class("access")
+    session.rename_class("billing", "money")
+    session.drop_class("bug")
+    expected = {"money": 0, "spam": 2, "access": 3}
+    afresh = open_session(session_type(kind), session.data, {}, like=session)
+    assert keys(session) == keys(afresh) == expected
+    assert keys(opened(kind, sheet(), path, classes=["a", *expected])) == expected | {"a": 1}
+    digits = opened(kind, sheet(), classes=[0, 1, 7])
+    digits.add_class("other")
+    assert keys(digits) == {"0": 9, "1": 0, "7": 6, "other": 1}

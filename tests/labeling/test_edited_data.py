@@ -47,7 +47,7 @@ def test_answers_test_rows_and_the_batch_follow_added_removed_and_sorted_rows(ki
     session = opened(kind, edited, path)
     assert labels_by(session, edited) == labels_by(first, frame)
     assert set(edited["amount"][session.log.test_rows]) == set(frame["amount"][first.log.test_rows])
-    assert "1 row added, 2 rows removed, the order is different" in " ".join(session.notices)
+    assert "changed, from 40 rows to 39" in " ".join(session.notices)
     if kind != "words":
         assert (
             edited["amount"][session.learner.waiting].tolist()
@@ -66,11 +66,13 @@ def test_an_edited_row_keeps_its_answer_only_by_its_identifier(kind, tmp_path):
     for with_id in (True, False):
         frame, path = sheet(with_id), tmp_path / f"{with_id}.jsonl"
         first, rows = begun(kind, frame, path)
-        session = opened(kind, with_typo(frame, rows[0]), path)
+        edited = with_typo(frame, rows[0])
+        if not with_id:  # beside texts, amounts that all differ would serve as identifiers
+            edited.loc[rows[0], "amount"] = 999
+        session = opened(kind, edited, path)
         assert [a.row for a in session.answers] == (rows if with_id else rows[1:])
-        assert len(session.log.replay.entries) - len(session.answers) == (not with_id)
-        told = "1 row edited" if with_id else "an edited row is new"
-        assert told in " ".join(session.notices)
+        assert len(session.set_aside) == (not with_id)
+        assert "The data has changed" in " ".join(session.notices)
         assert opened(kind, frame, path).answers == first.answers
 
 
@@ -81,7 +83,7 @@ def test_an_answer_whose_row_is_gone_is_beyond_undo_and_returns(kind, with_id, p
     first, rows = begun(kind, frame, path)
     shorter = frame.drop(index=rows[-1])
     session = opened(kind, shorter, path)
-    assert (len(session.answers), len(session.log.replay.entries) - len(session.answers)) == (5, 1)
+    assert (len(session.answers), len(session.set_aside)) == (5, 1)
     assert "returns with its row" in session.cautions[0]
     assert shorter.index[session.undo().row] == rows[-2]
     session.change(-1, None)
@@ -149,7 +151,7 @@ def test_copies_of_a_row_keep_their_own_answers(kind, path):
     session = opened(kind, sheet(), path)
     assert (
         [(a.row, a.label) for a in session.answers],
-        len(session.log.replay.entries) - len(session.answers),
+        len(session.set_aside),
     ) == ([(0, "billing")], 1)
     assert [a.row for a in opened(kind, frame, path).answers] == [41, 0]
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from alviz import Corpus
+from alviz import GRADS, Corpus
+from alviz.dual._catalogue import describe_model, restore_model
 from alviz.labeling import BatchSession, LabelingSession
 from alviz.labeling._fingerprint import fingerprint
 from alviz.labeling._journal import JournalError, OtherDataError, peek
@@ -51,7 +52,7 @@ def test_words_in_format_1_are_migrated_whole_and_the_old_file_is_kept(path):
             assert (pipeline[-1].p, pipeline[0].max_words) == (2, 1500)
             assert pipeline.predict(["refund", "crashes"]).tolist() == ["billing", "bug"]
             assert session.ask().text == "twice"
-    assert peek(path)[0]["version"] == 2
+    assert peek(path)[0]["version"] == 3
     assert [file.read_bytes() for file in path.parent.glob("*.jsonl.*[0-9]")] == [old]
     with LabelingSession(Corpus(TICKETS), journal=path) as session:
         undone = [session.undo().label for _ in range(5)]
@@ -87,12 +88,32 @@ def test_words_in_format_2(path):
         assert told(session.answers) == WORD_ANSWERS
         assert (session.answers[3].row, session.classes) == (8, ("billing", "bug"))
         assert session.redo().text == "login"
-        assert type(session.to_pipeline()[-1]).__name__ == "ProbitGRADS"
+        model = session.to_pipeline()[-1]  # it was stored before there was any smoothing
+        assert (type(model).__name__, model.smoothing) == ("ProbitGRADS", 0)
+
+
+def test_a_stored_model_takes_no_setting_from_todays_defaults():
+    stored = describe_model(GRADS(), np.array(["a", "b"]))
+    del stored["mu"]
+    with pytest.raises(ValueError, match="does not say what its mu is"):
+        restore_model(stored)
+
+
+def test_an_old_journal_keeps_its_way_of_splitting_words(path):
+    shutil.copy(FOLDER / "journal-words-2.jsonl", path)
+    corpus = Corpus([*TICKETS, "refund &amp; invoice", "login &amp; error"])
+    for _ in range(2):
+        with LabelingSession(corpus, journal=path) as session:
+            assert "amp" in session.vocabulary
+    assert "amp" not in LabelingSession(corpus, classes=["a", "b"], model="probit").vocabulary
 
 
 def test_rows_in_format_2(path):
     shutil.copy(FOLDER / "journal-batch-2.jsonl", path)
-    with BatchSession(PARTS.assign(b=PARTS["b"] + (PARTS.index == "p3")), journal=path) as session:
+    with pytest.warns(UserWarning, match="1 of the answers"):
+        session = BatchSession(PARTS.assign(b=PARTS["b"] + (PARTS.index == "p3")), journal=path)
+    with session:
+        session.confirm(session.set_aside[0])  # format 2 cannot tell an edit from another row
         labels = {"p3": "middle", "p8": "high", "p1": "skipped", "p20": "high"}
         assert session.labels()["label"].fillna("skipped").to_dict() == labels
         assert [query.text for query in session.ask_batch()] == ["row p5"]

@@ -10,7 +10,6 @@ import pytest
 
 import alviz.labeling
 from alviz.labeling._journal import peek
-from alviz.labeling._replay import Replay
 from tests.labeling.tickets import KINDS, answer_rows, opened, sheet
 
 PACKAGE = str(Path(alviz.labeling.__file__).parent)
@@ -77,7 +76,7 @@ def test_an_interrupt_at_any_line_leaves_memory_and_file_in_step(kind, action, p
     assert line > 50
     assert outcomes == {True, False}
     assert session.learner.predictions()["predicted"].tolist() == predicted
-    assert labels(Replay(peek(path), session.log.subject.roster).present()) == before
+    assert labels(opened(kind, frame, path).answers) == before
     gc.collect()
 
 

@@ -14,7 +14,7 @@ from scipy import sparse
 from alviz.labeling._fingerprint import fingerprint
 from alviz.labeling._journal import Journal, JournalError, peek
 
-HEADER = {"format": "alviz-journal", "version": 2, "kind": "example", "settings": {"p": 5}}
+HEADER = {"format": "alviz-journal", "version": 3, "kind": "example", "settings": {"p": 5}}
 RECORDS = [{"word": "café", "label": "pos"}, {"word": "a\nb\u2028", "label": None}, {"undo": 1}]
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "journal-format-1.jsonl"
 CHILD = f"""
@@ -102,7 +102,7 @@ def test_a_windows_editor_does_no_harm(path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"format": "alviz-journal", "version": 3}\n', r"newer format \(version 3\)"),
+        ('{"format": "alviz-journal", "version": 4}\n', r"newer format \(version 4\)"),
         ('{"text": "my data"}\n', "not an alviz journal"),
         ("my notes", "not an alviz journal"),
     ],
@@ -183,6 +183,29 @@ def test_a_journal_that_cannot_be_created_leaves_no_file(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "open", fail(errno.EROFS))
     with pytest.raises(JournalError, match="Read-only"):
         Journal(tmp_path / "other.jsonl", HEADER)
+
+
+def test_another_journal_of_the_same_size_is_not_written_to(path):
+    other = path.with_name("other.jsonl")
+    Journal(other, HEADER | {"kind": "exampel"}, opening=RECORDS).close()
+    assert other.stat().st_size == path.stat().st_size
+    with Journal(path, HEADER) as journal:
+        shutil.copy(other, path)
+        with pytest.raises(JournalError, match="something else has changed"):
+            journal.append({"a": 1})
+    assert path.read_bytes() == other.read_bytes()
+
+
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_drive_without_locks_takes_answers_but_only_from_one_writer(path, monkeypatch, code):
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", fail(code))
+    with Journal(path, HEADER) as journal:
+        journal.append({"a": 1})
+        assert "no file locks" in journal.notices[0]
+        subprocess.run([sys.executable, "-c", CHILD + "journal.append({'b': 2})", path], check=True)
+        with pytest.raises(JournalError, match="something else has changed"):
+            journal.append({"c": 3})
+    assert resumed(path)[3:] == [{"a": 1}, {"b": 2}]
 
 
 def test_a_deleted_or_replaced_file_is_noticed(path):

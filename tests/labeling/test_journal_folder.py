@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import filelock
+import psutil
 import pytest
 
 from alviz import Corpus
@@ -115,7 +116,7 @@ def test_the_journal_last_turned_to_is_resumed_unless_it_is_empty(kernel, journa
 def test_sessions_are_found_after_an_edit_and_after_other_data(kernel):
     kernel.widget(labels=[1])
     kernel.open(afresh=True, labels=[2])
-    other = loaded("table", sheet().assign(age=range(40)))
+    other = loaded("table", sheet().assign(age=range(40), amount=range(500, 540)))
     assert kernel.folder.others(kernel.open(other, labels=[3])) == []
     session = kernel.open(loaded("table", sheet()[1:]))
     assert rows(session) == [1]
@@ -222,3 +223,13 @@ def test_format_1_is_named_while_it_cannot_be_matched_and_resumed_once_it_can(ke
     assert "If you have not, the earlier alviz read your file differently" in notices
     assert "corpus-words-damaged.jsonl is not an alviz journal" in notices
     assert len(widget(TICKETS).answers) == len(widget(TICKETS[::-1]).answers) == 6
+
+
+def test_a_temporary_folder_holds_nothing_open_since_windows_could_not_delete_it():
+    folder = JournalFolder({}, temporary=True)
+    session = folder.open(BatchSession, DATA, True, {"classes": CLASSES})
+    session.volunteer(1, "bug")
+    place = session.journal.path.parent
+    assert not [file for file in psutil.Process().open_files() if str(place) in file.path]
+    folder.close()
+    assert not place.exists()

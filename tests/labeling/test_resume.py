@@ -100,8 +100,8 @@ def test_torn_damaged_and_foreign_journals(pets, path, answer):
     with pytest.raises(ValueError, match="other data"):
         LabelingSession(Corpus(TICKETS), journal=path)
     for bad, message in (
-        (good.replace(b'"answer"', b'"anzwer"', 1), "damaged at line 2"),
-        (good.replace(b'"version": 2', b'"version": 3'), "newer format"),
+        (good.replace(b'"answer"', b'"anzwer"', 1), "damaged at line [23]"),
+        (good.replace(b'"version": 3', b'"version": 4'), "newer format"),
     ):
         path.write_bytes(bad)
         with pytest.raises(ValueError, match=message):

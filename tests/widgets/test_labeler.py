@@ -346,7 +346,7 @@ def test_a_version_1_journal_opens():
     [
         (b'"row": 2', b'"row": 3', FRAME, "damaged at line 4"),
         (b'"version": 1', b'"version": 99', FRAME, "newer format"),
-        (b"", b"", FRAME[::-1], "other data"),
+        (b"", b"", FRAME[::-1], "exactly the rows"),
     ],
 )
 def test_a_journal_that_does_not_fit_is_refused_untouched(old, new, data, message):

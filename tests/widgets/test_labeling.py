@@ -108,7 +108,7 @@ def test_answers_follow_their_rows_and_the_widget_says_what_changed(make, label_
     edited.loc["T3", "text"] += " (corrected)"
     widget = make(edited.rename_axis("ticket"), classes=CLASSES)
     assert widget.predictions["label"].dropna().to_dict() == {"T40": "shipping", "T3": "billing"}
-    assert all(part in notices(widget) for part in ("2 are resumed", "added", "edited"))
+    assert all(part in notices(widget) for part in ("2 are resumed", "data has changed"))
 
 
 def test_a_format_1_journal_that_no_longer_fits_is_named(make):
