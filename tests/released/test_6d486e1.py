@@ -66,12 +66,14 @@ def test_a_pickled_pipeline_predicts_as_it_did(name, kind):
 @pytest.mark.slow
 def test_a_hand_in_gives_the_answers_that_it_gave():
     results = alviz.ClassResults(FOLDER / "hand-ins")
-    assert (results.labels, results.skipped) == (EXPECTED["hand-in"]["labels"], {})
+    assert results.skipped == {}
     released = [
         row["accuracy"] for row in EXPECTED["hand-in"]["result"] if row["role"] == "student"
     ]
     curve = results.to_frame().query("role == 'student'")
     assert curve.accuracy.tolist() == pytest.approx(released)
+    answers = {row.word: row.label for row in curve.iloc[1:].fillna("").itertuples()}
+    assert answers == {word: label or "" for word, label in EXPECTED["hand-in"]["labels"].items()}
     results.close()
 
 
