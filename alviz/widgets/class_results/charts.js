@@ -46,7 +46,7 @@ export function studentAt(chart, { students }, query) {
 export function drawCurves(chart, results, query, chosen) {
   const { theme } = chart;
   const { students, oracle, majority } = results;
-  const faint = { color: theme.baseline, width: 1.2, opacity: students.length > 50 ? 0.35 : 0.55 };
+  const faint = { color: theme.baseline, width: 1.2, opacity: students.length > 50 ? 0.5 : 0.7 };
   const isNarrow = chart.width < 30 * theme.em;
   const names = isNarrow ? ["majority", "oracle"] : ["majority vote", "simulated oracle"];
   const named = [
@@ -103,8 +103,8 @@ export function drawVotes(chart, title, classes, votes) {
     0.35 * room.width,
   );
   const width = room.width - nameWidth - 0.5 * em;
-  const total = (/** @type {number[]} */ row) => row.reduce((sum, count) => sum + count);
-  const perVote = width / Math.max(...counts.map(total));
+  const total = (/** @type {number[]} */ row) => row.reduce((sum, count) => sum + count, 0);
+  const perVote = width / Math.max(1, ...counts.map(total));
   words.forEach((word, row) => {
     const y = room.top + (row + 0.5) * step;
     chart.write(room.left + nameWidth, y, word, {

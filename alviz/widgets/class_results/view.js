@@ -37,11 +37,12 @@ function describe(app, query) {
   }
   const sorted = students.map((student) => accuracyAt(student, query)).sort((a, b) => a - b);
   const median = (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+  const upTo = students.some((student) => nAnswers(student) < query) ? "up to " : "";
   const reaches = (/** @type {Player} */ player) => percent(accuracyAt(player, query), 1);
   const others = majority
     ? `Their majority vote reaches ${reaches(majority)}, and the simulated oracle`
     : "The simulated oracle reaches";
-  return `${opening} After ${query} answer${query === 1 ? "" : "s"}, the median student’s model gets ${percent(median, 1)} of new texts right. ${others} ${reaches(oracle)}.`;
+  return `${opening} After ${upTo}${query} answer${query === 1 ? "" : "s"}, the median student’s model gets ${percent(median, 1)} of new texts right. ${others} ${reaches(oracle)}.`;
 }
 
 /** @param {HTMLElement} node @param {Scene} scene */
