@@ -5,11 +5,11 @@ import io
 import sys
 from collections.abc import Sequence
 
-from alviz.cli import _export, _fetch, _lab, _reproduce, _select
+from alviz.cli import _export, _fetch, _lab, _present, _reproduce, _select
 
 __all__ = ["main"]
 
-SUBCOMMANDS = [_lab, _fetch, _export, _reproduce, _select]
+SUBCOMMANDS = [_lab, _present, _fetch, _export, _reproduce, _select]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -104,6 +104,7 @@ function addHandIn(app, player) {
 export function savedSession(app) {
   const player = new Player(app.scene, (name) => app.get(name));
   player.resume(player.game.answers);
+  Object.assign(app, { player }); // on a slide, the room answers through it
   // On a slide nothing is kept, so that a rehearsal is not resumed in class.
   const keep = app.get("_on_slide") ? () => {} : addHandIn(app, player);
   const problem = el("p", { class: "alviz-error", role: "alert" });
