@@ -247,3 +247,14 @@ def test_a_linked_folder_is_read_and_a_bad_link_is_named(save, tmp_path):
     corpus = load_corpus(tmp_path / "notes")
     assert (corpus.texts, corpus.y.tolist()) == ((B, A), ["door", "lift"])
     assert "'gone', 'lift/circle'" in corpus.summary
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", f"They wrote:\n{A}\n{B}\n"),
+        ("a.csv", f"text,label\nThey wrote:,x\n{A},y\n\ncomment,z\n"),
+    ],
+)
+def test_texts_that_look_like_titles_or_names_are_kept(save, name, content):
+    assert load_corpus(save(content, name)).texts[:2] == ("They wrote:", A)

@@ -34,7 +34,7 @@ A, B, C = "Good, very good", "Slow and dull", "Long; but fine, I think"
             ["a", "b"],
             ["x", None],
         ),
-        ("a.csv", 'text,label\n"So" so,a\n"x, y" ,b\n', ['"So" so', "x, y"], ["a", "b"]),
+        ("a.csv", 'text,label\n"So" so,a\n"x, y",b\n', ['"So" so', "x, y"], ["a", "b"]),
         (
             "a.csv",
             'text,label\n"one\r\ntwo",a\nNone,b\n,a\n',

@@ -160,18 +160,14 @@ def _infer_label(source: Source, titles: list[Any], of_texts: bool) -> Any:
         )
     if named:
         return named[0]
-    if many := [t for t in titles if fold(t) in likely and holds_words(source.frame[t])]:
-        source.notes.append(
-            f"The column {many[0]!r} has many values. If they are labels, pass label={many[0]!r}."
-        )
     if not source.has_header:  # names cannot help, so take the only column that could be meant
         others = titles if of_texts else [t for t in titles if holds_words(source.frame[t])]
         if len(others) == 1 and _holds_classes(source.frame[others[0]]):
             return others[0]
-    named = [title for title in titles if isinstance(title, str)] if len(titles) <= 200 else []
-    if few := [title for title in named if _holds_classes(source.frame[title].iloc[:2000])]:
-        which = "one of " * (len(few) > 1) + listed(few, 6)
-        source.notes.append(f"If {which} holds labels, name it with label=.")
+    named = [title for title in titles[:200] if isinstance(title, str)]
+    top = source.frame.head(2000)
+    if hints := [t for t in named if fold(t) in likely or _holds_classes(top[t])]:
+        source.notes.append(f"Labels in {listed(hints, 6)}? Name them, as in label={hints[0]!r}.")
     return None
 
 

@@ -88,15 +88,13 @@ def _records(
                 start = end
         except csv.Error:
             line = lines[start].rstrip("\r\n")
-            if separator in ("\t", None, "") or name is None:  # such files often have no quoting
-                yield start + 1, line.split(delimiter)
-            elif line.count('"') % 2 == 0:  # as in: "Great" film,pos
-                yield start + 1, _split_loosely(line, delimiter)
-            else:
+            # Files with tabs often have no quoting, and "Great" film,pos has none either.
+            if name and separator not in ("\t", None, "") and line.count('"') % 2:
                 raise ValueError(
                     f"{name}, line {start + 1}: a quotation mark opens a cell and does not close "
                     'it. Close it, and write a quotation mark within a cell twice ("").'
                 ) from None
+            yield start + 1, line.split(delimiter)
             start += 1
 
 
@@ -107,15 +105,6 @@ def _mark_quoted(cells: list[str], record: str, dialect: Any) -> list[str]:
             again = next(csv.reader([record.replace(f'"{mark}"', '"?"')], dialect))
             cells = [Quoted(c) if c == mark != a else c for c, a in zip(cells, again, strict=False)]
     return cells
-
-
-def _split_loosely(line: str, delimiter: str) -> list[str]:
-    """Split where a quoted cell has undoubled quotation marks in it, or text after it."""
-    mark = re.escape(delimiter)
-    cells = re.findall(
-        rf'(?:^|{mark}) *(?:"((?:[^"]|"[^"{mark}]*")*)" *(?={mark}|$)|([^{mark}]*))', line
-    )
-    return [quoted.replace('""', '"') or bare for quoted, bare in cells]
 
 
 def _find_separator(lines: list[str], options: FileOptions, may_be_prose: bool) -> str | None:

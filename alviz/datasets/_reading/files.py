@@ -72,7 +72,6 @@ def read_file(path: Path, options: FileOptions) -> Source:
         raise ValueError(
             f"Cannot read {path}: {error.strerror}. Check its permissions, and close it elsewhere."
         ) from error
-    _blank_code_fence(lines)
     if options.separator is None:
         _refuse_other_text_formats(lines, name)
     if suffix in _JSON_SUFFIXES or (lines and lines[0].startswith(('{"', '[{"'))):
@@ -85,13 +84,6 @@ def read_file(path: Path, options: FileOptions) -> Source:
     if guess:
         source.warn(f"{guess} {OVERRULE}")
     return source
-
-
-def _blank_code_fence(lines: list[str]) -> None:
-    """Blank out the Markdown fence around a table that was copied from a chat or a page."""
-    used = [number for number, line in enumerate(lines) if line.strip()]
-    if len(used) > 1 and lines[used[0]].startswith("```") and lines[used[-1]].strip() == "```":
-        lines[used[0]] = lines[used[-1]] = "\n"
 
 
 def _refuse_other_text_formats(lines: list[str], name: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from alviz.datasets._phrases import count, listed
-from alviz.datasets._reading.cells import as_whole_numbers, fold, is_number, is_value, is_word
+from alviz.datasets._reading.cells import as_whole_numbers, fold, is_value, is_word
 from alviz.datasets._reading.source import KNOWN_NAMES, FileOptions, Source
 
 _TOTAL = re.compile(r"(?:grand |sub)?totals?|sum|summe|gesamt|totaal|totale|average|mean|合计|合計")
@@ -69,7 +69,7 @@ def find_table(
     spilt = [row.line for row in body if any(row.cells[last_named + 1 :])]
     if has_header and 0 < len(spilt) < len(body) / 4:
         notes.append(f"Lines with cells beyond the named columns: {listed(spilt, 5)}.")
-    if has_header and options.header is None and not _is_evident(header, body, options):
+    if has_header and options.header is None and not names_a_column(header.cells, options):
         notes.append(f"Line {header.line} names the columns; if it is data, pass header=False.")
     if not has_header:
         notes.append(
@@ -93,89 +93,34 @@ def _find_start(
         return lines.index(options.header), True
     if options.header is not False and _has_two_headers(rows):
         return 0, True
-    top = _Top(rows[:_SAMPLE], after_blank, options)
-    start = top.first_row()
-    has_header = top.is_header(start) if options.header is None else options.header
-    # With no header between, a text whose other cells are empty is a row rather than a title.
-    is_joined = all(len(row.cells) == len(rows[start].cells) for row in rows[:start])
-    if not has_header and is_joined and rows[start].line == start + 1 and 0 not in top.numeric:
-        return 0, False
-    return start, has_header
-
-
-class _Top:
-    """The first rows of a sheet. Their later half shows what a row of data looks like."""
-
-    def __init__(self, rows: list[Row], after_blank: set[int], options: FileOptions) -> None:
-        self.rows, self.after_blank, self.options = rows, after_blank, options
-        later = rows[len(rows) // 2 :]
-        uses = Counter(column for row in later for column in row.filled)
-        self.usual = sorted(column for column, n in uses.items() if 2 * n > len(later))
-        self.numeric = [
-            column
-            for column in self.usual
-            if 2 * sum(is_value(row.at(column)) for row in later) > uses[column]
-        ]
-
-    def first_row(self) -> int:
-        """Return the position of the first row below any titles."""
-        positions = range(min(len(self.rows), _MAX_TITLE_ROWS))
-        start = next(filter(self._spans_table, positions), 0)
-        # Details of the export, or a row of group names, can be as wide as the table itself.
-        for position in positions[start + 1 :]:
-            row = self.rows[position]
-            may_start = position == start + 1 or row.line in self.after_blank
-            is_all_words = all(is_word(row.cells[column]) for column in row.filled)
-            if may_start and is_all_words and self._spans_table(position):
-                signs = self._signs_of_header(position)
-                is_wider = all(
-                    len(row.filled) > len(above.filled) for above in self.rows[:position]
-                )
-                if signs > self._signs_of_header(start) or (any(signs) and is_wider):
-                    start = position
-        return start
-
-    def is_header(self, position: int) -> bool:
-        """Tell whether the table's first row names the columns."""
-        row, below = self.rows[position], self.rows[position + 1 :]
-        return any(self._signs_of_header(position)) or _may_be_header(row, below, self.numeric)
-
-    def _signs_of_header(self, position: int) -> tuple[bool, bool]:
-        """Tell whether a row has a known column name, and whether it has a word above numbers."""
-        row, below = self.rows[position], self.rows[position + 1 :]
-        is_named = names_a_column(_cells_unlike_those_below(row, below), self.options)
-        return is_named, any(is_word(row.at(column)) for column in self.numeric)
-
-    def _spans_table(self, position: int) -> bool:
-        row = self.rows[position]
-        is_aligned = position == 0 and len(row.cells) == len(self.rows[-1].cells)
-        if is_aligned and all(is_number(row.cells[column]) for column in row.filled):
-            return True
-        if len(row.filled) == 1:  # a title, unless it stands over the only column
-            return len(self.usual) <= 1 and not any(
-                len(other.filled) > 1
-                and (self._signs_of_header(number)[0] or other.line in self.after_blank)
-                for number, other in enumerate(self.rows[position + 1 : position + 6], position + 1)
-            )
-        first = str(row.cells[row.filled[0]])
-        if first.endswith(":") or (first.startswith("# ") and ":" in first):
-            return False
-        # The column of row names often has no name itself, and a first row of data may have gaps.
-        expected = set(self.usual[1:])
-        is_one_short = position == 0 and len(row.filled) == len(self.rows[-1].cells) - 1
-        if is_one_short and [below.at(0) for below in self.rows[1:2]] == ["1"]:
-            expected = set(self.usual[:-1])  # R leaves out even the empty cell above its row names
-        n_values = sum(is_value(row.at(column)) for column in self.numeric)
-        return 3 * len(expected - set(row.filled)) < max(1, len(expected)) or (
-            is_aligned and (self._signs_of_header(0)[0] or n_values > 1)
-        )
-
-
-def _is_evident(header: Row, body: list[Row], options: FileOptions) -> bool:
-    """Tell whether a row is a header beyond reasonable doubt."""
-    return names_a_column(header.cells, options) or any(
-        is_word(header.cells[column]) and is_value(body[-1].at(column)) for column in header.filled
-    )
+    top = rows[:_SAMPLE]
+    later = top[len(top) // 2 :]  # these show what a row of data looks like
+    numeric = [c for c in range(len(top[-1].cells)) if _holds_values(later, c)]
+    # First pass over the lines that cannot be rows of this table.
+    first = 0
+    for row, below in itertools.pairwise(top[:_MAX_TITLE_ROWS]):
+        is_detail = len(row.filled) == 2 and str(row.at(0)).endswith(":")
+        is_apart = below.line in after_blank and len(row.filled) < len(below.filled)
+        is_lone = len(row.filled) == 1 < len(top[-1].cells) and is_word(row.at(0))
+        cannot_be_row = len(row.cells) == 1 or 0 in numeric
+        is_over_header = len(below.filled) > 1 and _may_be_header(below, top[first + 2 :], numeric)
+        if not (is_detail or is_apart or (is_lone and (cannot_be_row or is_over_header))):
+            break
+        first += 1
+    # Details of the export, or group names, can stand above a row that shows itself as the header.
+    for start in reversed(range(first, min(len(top), _MAX_TITLE_ROWS))):
+        row, above = top[start], top[first:start]
+        is_named = names_a_column(_cells_unlike_those_below(row, top[start + 1 :]), options)
+        is_sure = is_named or any(is_word(row.at(column)) for column in numeric)
+        is_words = all(is_word(row.cells[column]) for column in row.filled)
+        is_wider = all(len(other.filled) < len(row.filled) for other in above)
+        is_table = any(is_value(o.at(0)) or names_a_column(o.cells, options) for o in above)
+        is_second = is_named and len(above) == 1
+        is_apart = len(above) < 5 and not is_table and (row.line in after_blank or is_second)
+        if is_sure and (not above or (is_words and (is_wider or is_apart))):
+            return start, options.header is not False
+    has_header = _may_be_header(top[first], top[first + 1 :], numeric)
+    return first, has_header if options.header is None else options.header
 
 
 def _cells_unlike_those_below(row: Row, below: list[Row]) -> list[Any]:
@@ -192,11 +137,9 @@ def _may_be_header(row: Row, below: list[Row], numeric: list[int]) -> bool:
     if values := [row.at(position) for position in numeric if row.at(position) is not None]:
         whole = [n for n in as_whole_numbers(values) or [] if n is not None]
         counts_up = len(whole) > 1 and whole == list(range(whole[0], whole[0] + len(whole)))
-        if counts_up:  # as years do, and the names that pandas gives to an array's columns
-            first_rows = [cell for other in below[:5] for cell in other.cells if is_number(cell)]
-            is_counts = as_whole_numbers(first_rows) is not None and len(whole) < 4
-            return 1900 <= whole[0] <= 2100 or (whole[0] == 0 and not is_counts)
-        return False
+        # Years do, and so do the names that pandas gives to an array's columns.
+        is_like_data = len(whole) < 4 and bool(below and as_whole_numbers(below[0].cells))
+        return counts_up and (1900 <= whole[0] <= 2100 or (whole[0] == 0 and not is_like_data))
     if len(row.filled) == 1 and not numeric:
         return len(str(row.cells[row.filled[0]]).split()) <= 2 and len(str(row.cells)) < 30
     return len(_cells_unlike_those_below(row, below)) == len(row.filled)
@@ -268,7 +211,7 @@ def _without_footer(
         is_misplaced = _holds_values(full[:-1], words[0])  # the last may be a total
         if len(last.filled) == 1:
             is_apart = last.line in after_blank and len(above[-1].filled) > 2 and not is_prose
-            if not (is_misplaced or is_apart):
+            if not (is_misplaced or is_apart or word == "```"):  # as when copied from a chat
                 break
         elif not is_total:
             break
@@ -295,8 +238,8 @@ def _check_widths(header: Row, body: list[Row], name: str, separator: str, notes
         if n_cells > width and (row.filled[-1] >= width or (is_odd and row.cells[width - 1])):
             raise ValueError(
                 f"{name}, line {row.line}, has {n_cells} cells but line {header.line} has {width}. "
-                f"Put quotation marks around cells that contain {separator!r}. If the file was "
-                "misjudged, pass separator= or header= (the line of the column names)."
+                f"Put quotation marks around cells that contain {separator!r}, and double those "
+                "within. If the file was misjudged, pass separator= or header= (a line's number)."
             )
     if short := [row.line for row in body if len(row.cells) <= header.filled[-1]]:
         notes.append(f"Lines that end early, with the rest taken as empty: {listed(short, 5)}.")
