@@ -25,7 +25,7 @@ def read_json(all_lines: list[str], name: str) -> Source:
     lines = [
         (number, line)
         for number, line in enumerate(all_lines, 1)
-        if line.strip() and not line.lstrip().startswith("//")
+        if line.strip() and not line.lstrip().startswith(("//", "```"))
     ]
     check_rows(len(lines), name)
     numbers: list[int] | None = [number for number, _ in lines]
