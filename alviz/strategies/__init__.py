@@ -1,5 +1,6 @@
 """Batch strategies behind one interface, and adapters to other libraries."""
 
+from alviz.strategies._badge import BADGE
 from alviz.strategies._bald import BALD
 from alviz.strategies._base import Strategy
 from alviz.strategies._committee import Committee
@@ -11,6 +12,8 @@ from alviz.strategies._export import to_modal, to_skactiveml
 from alviz.strategies._find import Find
 from alviz.strategies._fisher import Fisher
 from alviz.strategies._k_center import KCenter
+from alviz.strategies._k_means import KMeans
+from alviz.strategies._k_means_margin import KMeansMargin
 from alviz.strategies._matrix import Matrix
 from alviz.strategies._matrix_margin import MatrixMargin
 from alviz.strategies._random import Random
@@ -19,6 +22,7 @@ from alviz.strategies._svmd import SvmD
 from alviz.strategies._uncertainty import Uncertainty
 
 __all__ = [
+    "BADGE",
     "BALD",
     "Committee",
     "Density",
@@ -28,6 +32,8 @@ __all__ = [
     "Find",
     "Fisher",
     "KCenter",
+    "KMeans",
+    "KMeansMargin",
     "Matrix",
     "MatrixMargin",
     "Random",

@@ -11,12 +11,9 @@ from alviz.strategies._base import Strategy
 from alviz.strategies._learner import check_confidence
 from alviz.strategies._matrix import Matrix
 from alviz.strategies._pool import Picks, Pool, sample
-from alviz.strategies._shortlist import shortlist
-from alviz.strategies._uncertainty import Uncertainty
+from alviz.strategies._shortlist import N_EXPLORED, by_margin
 
-N_EXPLORED = 20  # labels before the learner is trusted
 SHORTLIST_PER_PICK = 3
-SCARCE_SHARE = 1 / 5
 MAX_UNLABELED = 1000
 MAX_LABELED = 500
 
@@ -57,15 +54,9 @@ class MatrixMargin(Strategy):
 
     def _select_in_steps(self, pool: Pool, picks: Picks) -> Steps[None]:
         if len(pool.labeled) >= N_EXPLORED:
-            margin = Uncertainty(measure="margin", learner=self.learner)
-            if _has_scarce_class(pool):
-                picks.reason = margin._reason
-                yield from margin._select_in_steps(pool, picks)
+            listed = by_margin(self.learner, SHORTLIST_PER_PICK, pool, picks)
+            if picks.is_full:
                 return
-            listed = shortlist(margin, SHORTLIST_PER_PICK * picks.size, pool, picks)
-            picks.reason = picks.reason or (
-                "The model is unsure of this row's class, and it is unlike the rest of its batch."
-            )
         else:
             size = max(MAX_UNLABELED, SHORTLIST_PER_PICK * picks.size)
             listed = sample(np.arange(len(pool.candidates)), size, pool.rng)
@@ -80,11 +71,6 @@ class MatrixMargin(Strategy):
             if picks.keeps_utilities:
                 gains[listed] = chosen.utilities[step]
             picks.take(int(listed[position]), gains)
-
-
-def _has_scarce_class(pool: Pool) -> bool:
-    counts = np.bincount(pool.codes[pool.labeled], minlength=2)  # a second class may be unseen
-    return bool(counts.min() < SCARCE_SHARE * counts.mean())
 
 
 def _cut_down(pool: Pool, candidates: Ints) -> Pool:

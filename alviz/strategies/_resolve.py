@@ -8,6 +8,7 @@ import numpy as np
 
 from alviz._checks import Seed
 from alviz.strategies._adapters import Foreign, Function
+from alviz.strategies._badge import BADGE
 from alviz.strategies._bald import BALD
 from alviz.strategies._base import Strategy, completed
 from alviz.strategies._committee import Committee
@@ -17,6 +18,8 @@ from alviz.strategies._discriminative import Discriminative
 from alviz.strategies._expected_error import ExpectedError
 from alviz.strategies._fisher import Fisher
 from alviz.strategies._k_center import KCenter
+from alviz.strategies._k_means import KMeans
+from alviz.strategies._k_means_margin import KMeansMargin
 from alviz.strategies._matrix import Matrix
 from alviz.strategies._matrix_margin import MatrixMargin
 from alviz.strategies._random import Random
@@ -39,13 +42,21 @@ NAMED: dict[str, Callable[[], Strategy]] = {
     "bald": BALD,
     "expected-error": ExpectedError,
     "density": Density,
+    "k-means": KMeans,
+    "k-means-margin": KMeansMargin,
+    "badge": BADGE,
 }
 # These have a twin in widgets/maths/strategies.js, so that a saved page can play them.
 PLAYABLE = (
     *("uncertainty", "margin", "entropy", "committee", "bald", "expected-error", "density"),
-    *("k-center", "matrix", "random"),
+    *("k-center", "k-means", "k-means-margin", "badge", "matrix", "random"),
 )
-_SPELLINGS = {"kcenter": "k-center", "k-centre": "k-center", "least-confident": "uncertainty"}
+_SPELLINGS = {
+    "kmeans": "k-means",
+    "kcenter": "k-center",
+    "k-centre": "k-center",
+    "least-confident": "uncertainty",
+}
 
 
 def as_strategy(strategy: Any, *, learner: Any = None, random_state: Seed = None) -> Strategy:
@@ -56,7 +67,7 @@ def as_strategy(strategy: Any, *, learner: Any = None, random_state: Seed = None
     strategy : str, Strategy, function or scikit-activeml pool strategy
         The names are "matrix", "svmd", "fisher", "discriminative", "design", "random",
         "uncertainty", "margin", "entropy", "committee", "k-center", "matrix-margin", "bald",
-        "expected-error" and "density".
+        "expected-error", "density", "k-means", "k-means-margin" and "badge".
 
         A function is given, by name, those it takes of: ``X``; ``y``, with NaN (among numbers) or
         None for unlabelled; ``candidates``, an array of rows of X; ``batch_size``; ``model``, the

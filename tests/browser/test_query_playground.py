@@ -45,10 +45,10 @@ def assert_same(ours, pythons):
 def test_the_page_works_out_what_python_does(browser, data, noise):
     widget = QueryPlayground(data, noise=noise, n_points=65, random_state=3)
     task = widget._now.loop.task
-    picks = np.random.default_rng(0).permutation(np.delete(task.rows, task.start))[:7].tolist()
+    picks = np.random.default_rng(0).permutation(np.delete(task.rows, task.start))[:19].tolist()
     cases = [
         widget.settings | {"strategy": name, "rival": name, "batch_size": size, "picks": picks[:n]}
-        for name, (size, n) in itertools.product(PLAYABLE, [(1, 2), (4, 7)])
+        for name, (size, n) in itertools.product(PLAYABLE, [(1, 2), (4, 19)])
     ]
     scene = encode(widget._shown, lambda content: base64.b64encode(content).decode())
     page = browser.new_page()

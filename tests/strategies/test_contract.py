@@ -39,7 +39,8 @@ ALL = {name: name for name in NAMED} | {
     "scikit-activeml": UncertaintySampling(),
 }
 RANDOM = {"random", "picking function"}
-BLIND = {"matrix", "matrix-margin", "paper", "design", "k-center"} | RANDOM
+BLIND = {"matrix", "matrix-margin", "paper", "design", "k-center", "k-means", "k-means-margin"}
+BLIND |= RANDOM
 TWO_CLASSES = {"svmd", "fisher", "discriminative"}
 
 X = np.random.default_rng(0).normal(size=(20, 3))

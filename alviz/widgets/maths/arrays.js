@@ -14,6 +14,9 @@ export function tabulate(size, value) {
 /** @param {number[]} values */
 export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
+/** @param {number[]} all @param {number[]} some */
+export const without = (all, some) => all.filter((each) => !some.includes(each));
+
 /** As numpy.quantile. @param {Numbers} values @param {number} share */
 export function quantile(values, share) {
   const [sorted, place] = [Float64Array.from(values).sort(), share * (values.length - 1)];

@@ -107,9 +107,10 @@ export class QueryLoop {
     } = strategy.advise(round, count);
     for (const point of round.open) points[point] = utility[point];
     // A strategy that judges only the pool's points lends each place the utility of the nearest.
+    const scored = round.open.filter((point) => !Number.isNaN(points[point]));
     const grid = tabulate(Math.max(size - sites.gridStart, 0), (cell) => {
       const site = sites.gridStart + cell;
-      return utility[site] ?? utility[sites.nearest(site, round.open)];
+      return utility[site] ?? utility[sites.nearest(site, scored)];
     });
     const onGrid = members.map((model) => model.beliefs().map((p) => p.subarray(sites.gridStart)));
     return { picks: batch, points, grid, members: onGrid };
@@ -118,7 +119,12 @@ export class QueryLoop {
   /** @param {number} size @returns {Model} */
   newModel(size) {
     const { task, sites } = this;
-    if (task.is_threshold) return new Threshold(sites.xs, size, sites.nPoints);
+    if (task.is_threshold)
+      return new Threshold(
+        sites.rows.map(([x]) => x),
+        size,
+        sites.nPoints,
+      );
     return new GaussianProcess(sites.kernel, size, task.classes.length, task.target_noise);
   }
 }

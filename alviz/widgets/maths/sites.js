@@ -38,23 +38,29 @@ export class Sites {
       left + ((cell % columns) * (right - left)) / (columns - 1),
       rows > 1 ? top - (Math.floor(cell / columns) * (top - bottom)) / (rows - 1) : 0,
     ]);
-    const flat = [...task.points, ...task.test_points, ...grid];
+    const flat = Float64Array.from([...task.points, ...task.test_points, ...grid]);
     this.task = task;
+    /** Each site's features. */
+    this.rows = range(flat.length / 2).map((i) => flat.subarray(2 * i, 2 * i + 2));
     this.nPoints = task.codes.length;
     this.gridStart = this.nPoints + task.test_codes.length;
-    this.size = flat.length / 2;
-    this.xs = tabulate(this.size, (i) => flat[2 * i]);
-    this.ys = tabulate(this.size, (i) => flat[2 * i + 1]);
+    this.size = this.rows.length;
   }
 
-  /** @param {number} i @param {number} j */
-  squaredDistance(i, j) {
-    return (this.xs[i] - this.xs[j]) ** 2 + (this.ys[i] - this.ys[j]) ** 2;
-  }
+  /** The squared distance from a point to every site. */
+  squaredDistances = cached((/** @type {number} */ point) => {
+    const from = this.rows[point];
+    return tabulate(this.size, (i) => {
+      const to = this.rows[i];
+      let sum = 0;
+      for (let k = 0; k < from.length; k++) sum += (from[k] - to[k]) ** 2;
+      return sum;
+    });
+  });
 
   /** @param {number} point @param {number} squaredWidth */
   #bell(point, squaredWidth) {
-    return tabulate(this.size, (i) => Math.exp(-this.squaredDistance(i, point) / squaredWidth));
+    return this.squaredDistances(point).map((distance) => Math.exp(-distance / squaredWidth));
   }
 
   /** The learner's kernel between a point and every site. */
@@ -71,7 +77,7 @@ export class Sites {
   get similarity() {
     if (!this.#similarity) {
       const points = range(this.nPoints);
-      const pairs = points.flatMap((i) => range(i).map((j) => this.squaredDistance(i, j)));
+      const pairs = points.flatMap((i) => [...this.squaredDistances(i).subarray(0, i)]);
       const median = quantile(pairs.filter(Boolean), 0.5) || 1;
       this.#similarity = points.map((point) => this.#bell(point, median));
     }
@@ -90,7 +96,7 @@ export class Sites {
   nearest(site, points) {
     let [found, least] = [-1, Infinity];
     for (const point of points) {
-      const distance = this.squaredDistance(site, point);
+      const distance = this.squaredDistances(point)[site];
       if (distance < least) [found, least] = [point, distance];
     }
     return found;

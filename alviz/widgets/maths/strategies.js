@@ -1,8 +1,10 @@
 // The strategies that a page can play alone, under the names of their twins in alviz.strategies.
 
-import { fixed, percent, short } from "../kit/browser/numbers.js";
-import { likeliest, tabulate } from "./arrays.js";
+import { fixed, percent, range, short } from "../kit/browser/numbers.js";
+import { likeliest, mean, tabulate, without } from "./arrays.js";
+import { takeCentres } from "./k-means.js";
 import { entropyTerm } from "./learners.js";
+import { dot } from "./linear.js";
 
 /** @import { Model } from "./learners.js" */
 /** @import { Round } from "./query-loop.js" */
@@ -17,6 +19,10 @@ import { entropyTerm } from "./learners.js";
  * @property {(utility: number) => string} reading  What one value means.
  * @property {(round: Round, count: number) => Choice} advise
  */
+
+const N_EXPLORED = 20; // labels before k-means-margin trusts the learner
+const SHORTLIST_PER_PICK = 5;
+const SCARCE_SHARE = 1 / 5;
 
 /** A measure of the classes' probabilities, at each site. @param {Round} round @param {(p: number[]) => number} measure */
 function doubt(round, measure) {
@@ -70,14 +76,54 @@ function kCenter(round, count) {
   const { sites, labeled, open } = round;
   /** @param {number[]} known @param {number} size */
   const distances = (known, size) =>
-    tabulate(size, (i) => Math.sqrt(sites.squaredDistance(i, sites.nearest(i, known))));
+    tabulate(size, (i) => Math.sqrt(sites.squaredDistances(sites.nearest(i, known))[i]));
   /** @type {number[]} */
   const batch = [];
   while (batch.length < count) {
-    const left = open.filter((point) => !batch.includes(point));
-    batch.push(...round.top(distances([...labeled, ...batch], sites.nPoints), 1, left));
+    batch.push(
+      ...round.top(distances([...labeled, ...batch], sites.nPoints), 1, without(open, batch)),
+    );
   }
   return { utility: distances(labeled, round.size), batch };
+}
+
+/** @param {Round} round @param {number} count */
+const kMeans = (round, count) => takeCentres(round, count, round.open, round.labeled);
+
+/** @param {Round} round @param {number} count @returns {Choice} */
+function kMeansMargin(round, count) {
+  const { loop, labeled, open } = round;
+  if (labeled.length < N_EXPLORED) return kMeans(round, count);
+  const utility = doubt(round, closeness);
+  const counts = loop.task.classes.map(
+    (_, c) => labeled.filter((p) => loop.answers[p] === c).length,
+  );
+  if (Math.min(...counts) < SCARCE_SHARE * mean(counts)) return { utility };
+  const listed = round.top(utility, Math.min(SHORTLIST_PER_PICK * count, open.length));
+  return takeCentres(round, count, listed, []);
+}
+
+/** @param {Round} round @param {number} count */
+function badge(round, count) {
+  const { sites, loop, open } = round;
+  const beliefs = round.fit().beliefs();
+  const rounded = beliefs.map((belief) => belief.map((p) => Math.round(p * 1e9)));
+  const errors = range(sites.nPoints).map((i) => {
+    return beliefs.map((belief, code) => belief[i] - +(code === likeliest(rounded, i)));
+  });
+  /** The dot product of two points' gradients. @param {number} i @param {number} j */
+  const product = (i, j) => dot(errors[i], errors[j]) * dot(sites.rows[i], sites.rows[j]);
+  const utility = tabulate(sites.nPoints, (i) => product(i, i));
+  const batch = round.top(utility, 1);
+  let nearest = utility.map(() => Infinity);
+  for (const draws of loop.draws.orders.slice(0, count - 1)) {
+    const pick = batch[batch.length - 1];
+    const toPick = utility.map((length, i) => length + utility[pick] - 2 * product(i, pick));
+    nearest = nearest.map((distance, i) => Math.max(Math.min(distance, toPick[i]), 0));
+    const race = nearest.map((distance, i) => distance / (1e-12 - Math.log1p(-draws[i])));
+    batch.push(...round.top(race, 1, without(open, batch)));
+  }
+  return { utility, batch };
 }
 
 /** @type {Record<string, Strategy>} */
@@ -132,6 +178,24 @@ export const STRATEGIES = {
     measure: "the distance to the nearest labelled point",
     reading: (value) => `the nearest label is ${short(value, 2)} away`,
     advise: kCenter,
+  },
+  "k-means": {
+    asks: "asks for a typical point of the largest cluster that has no label",
+    measure: "minus its squared distance to that cluster’s centre",
+    reading: () => "the nearer the centre, the more typical the point",
+    advise: kMeans,
+  },
+  "k-means-margin": {
+    asks: `asks for typical points until it has ${N_EXPLORED} labels, then for typical doubtful ones`,
+    measure: "minus its squared distance to a cluster’s centre",
+    reading: () => "the higher, the sooner it is asked about",
+    advise: kMeansMargin,
+  },
+  badge: {
+    asks: "asks for points whose labels would push the model hard, in different directions",
+    measure: "the squared length of the loss’s gradient, if the model’s guess is right",
+    reading: () => "how hard its label would push the model",
+    advise: badge,
   },
   matrix: {
     asks: "asks for the points that together say most about the rest",
