@@ -3,24 +3,24 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy import linalg
-from scipy.spatial.distance import cdist
+from scipy import linalg, sparse
 from scipy.special import entr, log_ndtr, ndtr, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from alviz._checks import Floats, check_number
+from alviz.partition._kernels import cross_kernel
 
 
 class GaussianProcess(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Gaussian-process regression on targets of ±1, each class against the rest.
 
-    The kernel is k(x, z) = exp(−‖x − z‖² / 2ℓ²) + trend · (1 + x·z). The score of class c at x is
-    normal, with mean m_c and variance v, and the class's probability is proportional to q_c:
+    The kernel is k(x, z) = exp(−‖x − z‖² / 2ℓ²). The score of class c at x is normal,
+    with mean m_c and variance v, and the class's probability is proportional to q_c:
 
         m_c = k_x (K + noise · I)⁻¹ t_c
-        v = k(x, x) − k_x (K + noise · I)⁻¹ k_x
+        v = 1 − k_x (K + noise · I)⁻¹ k_x
         q_c = Φ(m_c / √(v + noise))
 
     Parameters
@@ -29,21 +29,17 @@ class GaussianProcess(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ℓ, about how far a label's influence reaches.
     noise : float
         The variance of a target about its score.
-    trend : float
-        The weight of a linear part, which carries a boundary on beyond the labelled rows.
     """
 
-    def __init__(self, length_scale: float = 1.0, noise: float = 0.25, trend: float = 0.0) -> None:
+    def __init__(self, length_scale: float = 1.0, noise: float = 0.25) -> None:
         self.length_scale = length_scale
         self.noise = noise
-        self.trend = trend
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit on rows of any number of classes, even one."""
         check_number(self.length_scale, "length_scale", strict=True)
         check_number(self.noise, "noise", strict=True)
-        check_number(self.trend, "trend")
-        self.X_train_, y = validate_data(self, X, y, dtype=np.float64)
+        self.X_train_, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
         check_classification_targets(y)
         self.classes_ = np.unique(y)
         K = self._kernel(self.X_train_, self.X_train_) + self.noise * np.eye(len(y))
@@ -55,10 +51,9 @@ class GaussianProcess(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def posterior(self, X: Any) -> tuple[Floats, Floats]:
         """Return the scores' means, of shape (n, classes), and variances, of shape (n, 1)."""
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
         whitened = self._whitened(X)
-        prior = 1 + self.trend * (1 + (X**2).sum(axis=1))
-        variance = np.maximum(prior - (whitened**2).sum(axis=0), 0)
+        variance = np.maximum(1 - (whitened**2).sum(axis=0), 0)
         return whitened.T @ self.whitened_targets_, variance[:, None]
 
     def predict_proba(self, X: Any) -> Floats:
@@ -69,8 +64,10 @@ class GaussianProcess(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Any:
         """Return each row's likeliest class."""
-        likeliest = self.posterior(X)[0].argmax(axis=1)
-        return self.classes_[likeliest]
+        mean, variance = self.posterior(X)
+        # A text that shares no word with any label is a tie, which rounding must not decide.
+        handicaps = 1e-10 * (1 - variance) * np.arange(len(self.classes_))
+        return self.classes_[(mean - handicaps).argmax(axis=1)]
 
     def information(self, X: Any) -> Floats:
         """Return `BALD`'s utility, averaged over each class against the rest."""
@@ -101,9 +98,14 @@ class GaussianProcess(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             errors[:, code] = 1 - (best / total).mean(axis=1)
         return errors
 
-    def _kernel(self, X: Floats, Z: Floats) -> Floats:
-        nearness = np.exp(cdist(X, Z, "sqeuclidean") / (-2 * self.length_scale**2))
-        return np.asarray(nearness + self.trend * (1 + X @ Z.T))
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _kernel(self, X: Any, Z: Any) -> Floats:
+        X, Z = (sparse.csr_array(each) if sparse.issparse(each) else each for each in (X, Z))
+        return cross_kernel(X, Z, "rbf", np.sqrt(2) * self.length_scale)
 
     def _whitened(self, X: Floats) -> Floats:
         across = self._kernel(self.X_train_, X)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from alviz._checks import Floats, Ints
+from alviz._limits import require_memory
 from alviz.partition._kernels import squared_distances
 from alviz.strategies._base import Strategy
 from alviz.strategies._pool import TIE, Picks, Pool, sample
@@ -46,6 +47,9 @@ class KMeans(Strategy):
 def take_centres(pool: Pool, picks: Picks, listed: Ints, labeled: Ints) -> None:
     """Cluster the candidates at the listed positions with some labelled rows, and fill picks."""
     X = pool.X[np.r_[labeled, pool.candidates[listed]]]
+    require_memory(
+        4 * 8 * X.shape[0] ** 2, f"Clustering {X.shape[0]:,} rows", "Ask for a smaller batch."
+    )
     D = squared_distances(X, X)
     D /= D.max() or 1  # so that one tolerance for ties suits any unit
     clusters, to_centres = lloyd(D, seeds(D, len(labeled), picks.size))

@@ -37,7 +37,7 @@ def utility_map(
 ) -> UtilityMap:
     """Return the strategy's next batch and its utilities. The points do not join the pool."""
     X = check_matrix(X)
-    points = X[:0] if points is None else check_matrix(points, "points")
+    points = X[:0] if points is None or not np.shape(points)[0] else check_matrix(points, "points")
     choice = finish(choose(strategy, X, y, None, batch_size, utilities=True, lots=lots))
     if not len(choice.rows):
         nothing = np.full(X.shape[0], np.nan), np.full(points.shape[0], np.nan)

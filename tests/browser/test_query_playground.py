@@ -3,20 +3,23 @@
 import base64
 import itertools
 import json
+import re
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from alviz import QueryPlayground
-from alviz.strategies._resolve import PLAYABLE
 from alviz.widgets.kit import assets
 from alviz.widgets.kit.page import write_page
 from alviz.widgets.kit.scene import encode
+from alviz.widgets.query_playground.loop import ON_THE_PAGE
 from tests.browser.lab import open_settings, part, point_at, settled
 
 WORK_OUT = """async ([source, scene, cases]) => {
-    const types = { int32: Int32Array, float32: Float32Array, float64: Float64Array };
+    const types = {
+        uint8: Uint8Array, int32: Int32Array, float32: Float32Array, float64: Float64Array,
+    };
     const decode = (_, value) => value?.dtype
         ? new types[value.dtype](Uint8Array.from(atob(value.bytes), (c) => c.charCodeAt(0)).buffer)
         : value;
@@ -39,7 +42,7 @@ def assert_same(ours, pythons):
     ("data", "noise"),
     [
         ("wave", 0), ("outliers", 0.2), ("three-classes", 0), ("threshold", 0), ("threshold", 0.3),
-        ("iris", 0),
+        ("reviews", 0), ("rare-digit", 0),
     ],
 )  # fmt: skip
 def test_the_page_works_out_what_python_does(browser, data, noise):
@@ -48,7 +51,7 @@ def test_the_page_works_out_what_python_does(browser, data, noise):
     picks = np.random.default_rng(0).permutation(np.delete(task.rows, task.start))[:19].tolist()
     cases = [
         widget.settings | {"strategy": name, "rival": name, "batch_size": size, "picks": picks[:n]}
-        for name, (size, n) in itertools.product(PLAYABLE, [(1, 2), (4, 19)])
+        for name, (size, n) in itertools.product(ON_THE_PAGE, [(1, 2), (4, 19)])
     ]
     scene = encode(widget._shown, lambda content: base64.b64encode(content).decode())
     page = browser.new_page()
@@ -65,9 +68,11 @@ def test_the_page_works_out_what_python_does(browser, data, noise):
             assert_same(advice["grid"], now.advice[0].grid)
         assert_same(advice["members"], now.advice[0].members)
         assert_same(picture["beliefs"]["grid"], now.beliefs["grid"])
+        assert_same(picture["beliefs"]["points"][1][: len(task.rows)], now.beliefs["points"][1])
         assert_same(picture["own"]["scores"], now.own_curve.scores)
         if settings["batch_size"] > 1:
             list(now.finish_curves())
+            assert picture["played"][0]["picks"] == now.played_curves[0].picks, settings
             assert_same(picture["played"][0]["scores"], now.played_curves[0].scores)
     for edge in ("low", "scores", "high"):
         assert_same(picture["band"][edge], getattr(now.loop.band, edge))
@@ -98,7 +103,7 @@ def test_clicks_and_keys_buy_labels_in_jupyterlab(notebook):
     page.keyboard.press("PageUp")
     expect(sentence).to_contain_text("With 3 labels bought")
     widget.get_by_label("data", exact=True).select_option(label="iris")
-    expect(part(widget, "facts")).to_contain_text("4 features are projected")
+    expect(part(widget, "facts")).to_contain_text("all 4 features, not the map")
     assert notebook.run("print(w.picks)") == "[]"
 
 
@@ -181,3 +186,55 @@ def test_the_cover_hides_the_strategy_but_labels_can_be_bought(saved_page):
         widget.press(key)
     expect(part(widget, "member")).to_have_count(10)
     expect(part(widget, "sentence")).to_contain_text("With 9 labels bought")
+
+
+def test_an_address_keeps_the_reveal_and_the_page_switches_to_real_data(saved_page):
+    source = QueryPlayground(reveal=False, marks={"A": 12, "B": [3, 7]})
+    widget = saved_page(source)
+    source.close()
+    expect(part(widget, "badge", "model")).to_have_text(["A", "B", "B"])
+    widget.get_by_role("button", name="Reveal").click()
+    expect(widget.page).to_have_url(re.compile("reveal=true"))
+    widget.page.reload()
+    expect(part(widget, "picked", "model")).to_have_count(1)
+
+    widget.get_by_label("data", exact=True).select_option(label="Handwritten digits")
+    expect(part(widget, "asked")).to_have_count(30)
+    expect(part(widget, "badge", "model")).to_have_count(0)
+    point_at(part(widget, "picked", "model"))
+    expect(part(widget, "thumbnail")).to_have_count(1)
+    widget.get_by_label("data", exact=True).select_option(label="Short film reviews")
+    reviews = QueryPlayground("reviews")
+    text = reviews.to_frame()["text"][reviews.next_picks[0]]
+    reviews.close()
+    expect(part(widget, "formula")).to_contain_text(text[:40])
+    expect(part(widget, "asked").first).to_contain_text(text[:15])
+    widget.press("PageDown")
+    expect(part(widget, "sentence")).to_contain_text(text[:40])
+
+
+@pytest.mark.paper_data
+def test_a_saved_page_switches_the_same_texts_to_embeddings(saved_page):
+    source = QueryPlayground("banking", controls=["features", "free_labels"], n_points=65)
+    widget = saved_page(source)
+    widget.press("PageDown")
+    widget.get_by_label("texts as").select_option(label="embeddings")
+    widget.get_by_label("free labels").select_option(label="class names")
+    source.picks, source.features, source.free_labels = source.next_picks, "embeddings", "names"
+    said = f"1 label bought, the model gets {np.floor(100 * source.accuracy + 0.5):.0f}% of"
+    source.close()
+    expect(part(widget, "sentence")).to_contain_text(said)
+    expect(widget.page).to_have_url(re.compile("features=embeddings"))
+    widget.page.reload()
+    expect(part(widget, "sentence")).to_contain_text(said)
+
+
+def test_own_texts_are_fetched_and_every_quick_step_counts(notebook):
+    texts = "[f'ticket {i} is {i % 2}x {i % 7}y {i % 5}z' for i in range(60)]"
+    data = f"alviz.Corpus({texts}, [0, 1] * 30)"
+    widget = notebook.show(f"w = alviz.QueryPlayground({data}, n_points=20); w")
+    expect(part(widget, "formula")).to_contain_text("would ask about “ticket")
+    widget.focus()
+    for _ in range(10):
+        notebook.page.keyboard.press("ArrowRight")
+    expect(part(widget, "sentence")).to_contain_text("With 10 labels bought")

@@ -7,7 +7,7 @@ from scipy.special import entr, expit, ndtr
 from skactiveml import pool
 from skactiveml.classifier import SklearnClassifier
 from sklearn.gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF, DotProduct
+from sklearn.gaussian_process.kernels import RBF
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
@@ -46,8 +46,8 @@ def information_by_quadrature(link, mean, variance):
 
 def test_the_gaussian_process_is_scikit_learns_regression_on_signs():
     y = labels(3)[:8]
-    model = GaussianProcess(0.7, noise=0.3, trend=0.5).fit(X[:8], y)
-    reference = GaussianProcessRegressor(RBF(0.7) + 0.5 * DotProduct(1), alpha=0.3, optimizer=None)
+    model = GaussianProcess(0.7, noise=0.3).fit(X[:8], y)
+    reference = GaussianProcessRegressor(RBF(0.7), alpha=0.3, optimizer=None)
     reference.fit(X[:8], 2 * (y[:, None] == [0, 1, 2]) - 1)
     mean, deviation = reference.predict(PLACES, return_std=True)
     claims = ndtr(mean / np.sqrt(deviation**2 + 0.3))
@@ -86,7 +86,7 @@ def test_bald_on_a_committee_equals_scikit_activemls(n_classes):
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
-@pytest.mark.parametrize("learner", [LogisticRegression(), GaussianProcess(trend=0.2)], ids=str)
+@pytest.mark.parametrize("learner", [LogisticRegression(), GaussianProcess()], ids=str)
 def test_expected_error_equals_scikit_activemls_refits(learner, n_classes):
     y, theirs = labels(n_classes), pool.MonteCarloEER(subtract_current=True)
     total = first_utilities(theirs, y, as_classifier(learner), X_eval=X[8:])

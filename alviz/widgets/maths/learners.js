@@ -35,7 +35,9 @@ export class GaussianProcess {
 
   /** For each class, a number at each site that is largest for the predicted class. */
   scores() {
-    return this.means;
+    // A text that shares no word with any label is a tie, which rounding must not decide.
+    const { variance } = this.posterior;
+    return this.means.map((mean, c) => mean.map((m, i) => m - 1e-10 * (1 - variance[i]) * c));
   }
 
   /** Each class's probability at each site. */

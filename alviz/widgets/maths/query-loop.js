@@ -9,7 +9,7 @@ import { strategyNamed } from "./strategies.js";
 /** @import { Model } from "./learners.js" */
 /** @import { Sites } from "./sites.js" */
 /** @typedef {{orders: Float32Array, members: Float32Array, flips: Float32Array}} Draws */
-/** @typedef {{counts: number[], scores: Numbers, low?: Numbers, high?: Numbers}} Curve */
+/** @typedef {{counts: number[], scores: Numbers, low?: Numbers, high?: Numbers, picks?: number[]}} Curve */
 /**
  * @typedef {object} Advice
  * @property {string} key  The strategy's name.
@@ -31,7 +31,8 @@ export class QueryLoop {
     this.task = task;
     this.draws = { orders: rowsOf(draws.orders), members: rowsOf(draws.members) };
     this.budget = Math.min(budget, sites.nPoints - task.start.length);
-    this.countsThresholds = task.is_threshold && !noise;
+    this.measure =
+      task.is_threshold && !noise ? "thresholds" : task.is_search ? "recall" : "accuracy";
     this.answers = task.codes.map((code, point) => {
       const isWrong = draws.flips[point] < noise && !task.start.includes(point);
       return (code + +isWrong) % task.classes.length;
@@ -54,15 +55,21 @@ export class QueryLoop {
 
   /** The score after the first few picks, for each count. @param {number[]} picks @param {number[]} counts @returns {Curve} */
   curve(picks, counts) {
+    if (this.measure === "recall") {
+      const isRare = (/** @type {number} */ point) => this.task.codes[point] === this.task.rarest;
+      const forSale = range(this.sites.nPoints).filter(isRare).length - 1 || 1;
+      const scores = counts.map((count) => picks.slice(0, count).filter(isRare).length / forSale);
+      return { counts, scores, picks };
+    }
     const model = this.fit([], this.sites.gridStart);
     const scores = counts.map((count, i) => {
       for (const point of picks.slice(counts[i - 1] ?? 0, count)) {
         model.learn(point, this.answers[point]);
       }
-      const isCount = this.countsThresholds && model instanceof Threshold;
+      const isCount = this.measure === "thresholds" && model instanceof Threshold;
       return isCount ? model.nLeft : this.accuracy(model);
     });
-    return { counts, scores };
+    return { counts, scores, picks };
   }
 
   /** A strategy's curve when it is left to itself. @param {string} key @param {number} batchSize */

@@ -7,6 +7,7 @@ import { Objective } from "./objective.js";
 
 /**
  * As Python's Task. Points and spans are flat: x, y, x, y and left, right, bottom, top.
+ * The features and the test points are there only if the page is to do the work.
  * @typedef {object} Task
  * @property {string} name
  * @property {string} about
@@ -15,15 +16,22 @@ import { Objective } from "./objective.js";
  * @property {Int32Array} codes
  * @property {Int32Array} rows
  * @property {Int32Array} start
- * @property {Float64Array} test_points
+ * @property {import("./linear.js").Sparse} features  Of the pool, then of the test points.
+ * @property {number} width  How many features there are.
  * @property {Int32Array} test_codes
  * @property {Float64Array} spans
  * @property {[string, string]} axes
- * @property {[number, number]} grid
+ * @property {[number, number]} grid  Its columns and rows. A map has none.
  * @property {number} length_scale
  * @property {number} target_noise
  * @property {boolean} is_threshold
  * @property {boolean} is_to_scale
+ * @property {boolean} is_text
+ * @property {boolean} is_search
+ * @property {number} rarest
+ * @property {string[]} texts
+ * @property {Uint8Array | null} pictures
+ * @property {Record<string, string>} settings  The widget's settings that choose this task.
  */
 
 const NOISE = 0.01;
@@ -34,14 +42,21 @@ export class Sites {
   constructor(task) {
     const [columns, rows] = task.grid;
     const [left, right, bottom, top] = task.spans;
-    const grid = range(columns * rows).flatMap((cell) => [
-      left + ((cell % columns) * (right - left)) / (columns - 1),
-      rows > 1 ? top - (Math.floor(cell / columns) * (top - bottom)) / (rows - 1) : 0,
-    ]);
-    const flat = Float64Array.from([...task.points, ...task.test_points, ...grid]);
+    const grid = range(columns * rows).map((cell) =>
+      Float64Array.of(
+        left + ((cell % columns) * (right - left)) / (columns - 1),
+        rows > 1 ? top - (Math.floor(cell / columns) * (top - bottom)) / (rows - 1) : 0,
+      ),
+    );
+    const { starts, columns: places, values } = task.features;
+    const known = range(starts.length - 1).map((i) => {
+      const row = new Float64Array(task.width);
+      for (let k = starts[i]; k < starts[i + 1]; k++) row[places[k]] = values[k];
+      return row;
+    });
     this.task = task;
     /** Each site's features. */
-    this.rows = range(flat.length / 2).map((i) => flat.subarray(2 * i, 2 * i + 2));
+    this.rows = [...known, ...grid];
     this.nPoints = task.codes.length;
     this.gridStart = this.nPoints + task.test_codes.length;
     this.size = this.rows.length;

@@ -206,6 +206,12 @@ export const STRATEGIES = {
       batch: objective.swapBatch(count, labeled),
     }),
   },
+  find: {
+    asks: "asks for the point likeliest to be of the rarest class",
+    measure: "the probability of that class",
+    reading: (value) => `it is of that class with chance ${percent(value)}`,
+    advise: (round) => ({ utility: round.fit().beliefs()[round.loop.task.rarest] }),
+  },
   random: {
     asks: "picks by chance, and ignores the model",
     measure: "a random number",

@@ -35,6 +35,7 @@ LEARNERS = {
 }
 _KEYS = {title_of(make()): key for key, make in NAMED.items()}
 _TITLES = {key: title for title, key in _KEYS.items()} | {"margin": "Margin", "entropy": "Entropy"}
+_TITLES["find"] = "Find"  # the playground's name for `Find` of the rarest class
 
 
 class HeldSetting(Setting[Any]):

@@ -128,11 +128,10 @@ export const utilityKey = (theme) => ({
 });
 
 /** The legend's entries for the classes. @param {Theme} theme @param {string[]} classes @returns {Entry[]} */
-export function classKeys(theme, classes) {
+export function classKeys(theme, classes, letters = 40 / classes.length) {
   if (classes.length > MAX_CLASS_KEYS) return [{ label: `${classes.length} classes`, size: 0.4 }];
   return classes.map((name, code) => ({
-    label:
-      name.length < 3 && classes.length < 5 ? `class ${name}` : brief(name, 40 / classes.length),
+    label: name.length < 3 && classes.length < 5 ? `class ${name}` : brief(name, letters),
     ...classStyle(theme, code),
     size: 0.4,
   }));
@@ -161,6 +160,25 @@ export function drawRings(chart, pixels, size) {
   const ring = { hollow: true, size };
   chart.symbols(pixels, { ...ring, color: chart.theme.paper, width: 4.5, opacity: 0.8 });
   for (const [x, y] of pixels) chart.symbol(x, y, { ...ring, width: 2, role: "picked" });
+}
+
+/**
+ * Letter some points, as an option for a class to vote on.
+ * @param {Chart} chart @param {Box} box  The badges stay inside it.
+ * @param {string} letter @param {number[][]} pixels @param {number} scale
+ */
+export function drawBadges(chart, box, letter, pixels, scale) {
+  const { em, paper } = chart.theme;
+  const [size, reach] = [0.9 * scale, 1.5 * scale * em];
+  for (const [x, y] of pixels) {
+    const left = x + (x + 2 * reach < box.left + box.width ? reach : -reach);
+    const top = y + (y - 2 * reach > box.top ? -reach : reach);
+    chart.path(`M${x},${y}L${left},${top}`, { width: 2 });
+    chart.symbol(x, y, { size: 0.28 * scale });
+    chart.symbol(left, top, { size });
+    const style = { color: paper, bold: true, size: 1.4 * size, anchor: "middle", role: "badge" };
+    chart.write(left, top, letter, style);
+  }
 }
 
 /**

@@ -1,7 +1,7 @@
 // A saved page keeps each playground's state in its address, as in ?q1=1&q1.data=wave&q1.picks=3-17
 // "q1" is the first widget on the page, and its value is the version of this format.
 
-import { IN_THE_BROWSER } from "./picture.js";
+import { IN_THE_BROWSER, taskFor } from "./picture.js";
 
 /** @import { App } from "../kit/browser/app.js" */
 
@@ -20,15 +20,20 @@ const toNumber = (text) => (/^\d+(\.\d+)?$/.test(text) ? Number(text) : NaN);
 function readers(app) {
   /** @param {unknown[]} allowed @param {unknown} value */
   const among = (allowed, value) => (allowed.includes(value) ? value : undefined);
+  const flag = (/** @type {string} */ text) =>
+    among(["true", "false"], text) ? text === "true" : undefined;
   const seeds = app.offered("random_state") ?? [app.get("random_state")];
   return {
     random_state: (text) => among(seeds, toNumber(text)),
-    data: (text) => among(Object.keys(app.scene.tasks), text),
+    data: (text) => text,
+    features: (text) => among(["words", "embeddings"], text),
+    free_labels: (text) => among(["examples", "names"], text),
     strategy: (text) => among(IN_THE_BROWSER, text),
     rival: (text) => (text ? among(IN_THE_BROWSER, text) : null),
     batch_size: (text) => among([1, 2, 3, 4, 5, 6, 7, 8, 9, 10], toNumber(text)),
     noise: (text) => (toNumber(text) <= 0.5 ? toNumber(text) : undefined),
-    show_classes: (text) => (among(["true", "false"], text) ? text === "true" : undefined),
+    show_classes: flag,
+    reveal: flag,
     panels(text) {
       const names = [...new Set(list(text))];
       const known = Object.keys(app.get("_parts").panels);
@@ -52,7 +57,8 @@ function settingsIn(app, query, prefix) {
   const settings = Object.fromEntries(given);
   if (!given.length && !query.has(prefix)) return settings;
   if (query.get(prefix) !== VERSION || Object.values(settings).includes(undefined)) return null;
-  const task = app.scene.tasks[settings.data ?? app.get("data")];
+  const task = taskFor(app, settings);
+  if (!task) return null;
   const isInPool = (/** @type {number} */ row) => task.rows.includes(row);
   return (settings.picks ?? []).every(isInPool) ? settings : null;
 }

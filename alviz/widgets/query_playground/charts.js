@@ -5,6 +5,7 @@ import { classStyle, DASHES, mix } from "../kit/browser/theme.js";
 import {
   brief,
   classKeys,
+  drawBadges,
   drawBoundary,
   drawPoints,
   drawRings,
@@ -15,11 +16,12 @@ import {
   tile,
   utilityKey,
 } from "../plane_kit/plane.js";
+import { drawThumbnail } from "./things.js";
 import { captionOf, describePoint, versionSpace } from "./words.js";
 
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { Chart, Entry } from "../kit/browser/chart.js" */
-/** @import { Span } from "../kit/browser/numbers.js" */
+/** @import { Numbers, Span } from "../kit/browser/numbers.js" */
 /** @import { Box } from "../kit/browser/surface.js" */
 /** @import { Advice } from "../maths/query-loop.js" */
 /** @import { Task } from "../maths/sites.js" */
@@ -27,6 +29,15 @@ import { captionOf, describePoint, versionSpace } from "./words.js";
 /** @typedef {(point: number) => number[]} Placing  Gives a point's pixel in one drawn plane. */
 
 const BELIEF_OPACITY = 0.45;
+const HALO_SHADES = 8;
+/** @type {Record<string, string>} */
+const CURVE_TITLES = {
+  thresholds: "How many thresholds are left",
+  recall: "How much of the rare class is found",
+};
+
+/** Whether the plane is only a map, on which nothing between the points has a meaning. @param {Task} task */
+const isMap = (task) => task.grid[0] === 0;
 
 /** @param {Task} task @returns {Span[]} */
 const spansOf = ({ spans: [left, right, bottom, top] }) => [
@@ -55,6 +66,21 @@ export function pointUnder(chart, task, planes, points = range(task.codes.length
   return found[distances.indexOf(Math.min(...distances))]?.point ?? -1;
 }
 
+/** Shade around each point of a map. @param {Chart} chart @param {Task} task @param {Box} box @param {Numbers} levels  From 0 to 1. @param {string} color */
+function drawHalos(chart, task, box, levels, color) {
+  for (let shade = 1; shade <= HALO_SHADES; shade++) {
+    const points = range(task.codes.length).filter(
+      (i) => Math.ceil(levels[i] * HALO_SHADES) === shade,
+    );
+    const style = {
+      color,
+      size: 0.75 * markSize(chart, box),
+      opacity: 0.08 + (0.55 * shade) / HALO_SHADES,
+    };
+    if (points.length) chart.symbols(points.map(placing(task, box)), { ...style, role: "halo" });
+  }
+}
+
 /**
  * Draw the pool, its labels and a strategy's next picks in a box.
  * @param {App} app @param {Chart} chart @param {Picture} picture @param {Box} box
@@ -66,12 +92,34 @@ function drawPool(app, chart, { task, picks, answers }, box, advice) {
   const labeled = [...task.start, ...picks];
   const open = range(task.codes.length).filter((point) => !labeled.includes(point));
   const scale = markSize(chart, box);
-  const truth = app.get("show_classes") ? (/** @type {number} */ point) => task.codes[point] : null;
+  const isTold = app.get("show_classes") && task.codes[0] >= 0;
+  const truth = isTold ? (/** @type {number} */ point) => task.codes[point] : null;
   const grey = truth ? {} : { color: mix(theme.baseline, theme.ink, 0.15), opacity: 0.85 };
   drawPoints(chart, open, pixelOf, truth, { size: 0.2 * scale, role: "pool", ...grey });
   const style = { size: 0.46 * scale, role: "labeled" };
-  drawPoints(chart, labeled, pixelOf, (point) => answers[point], style);
-  if (advice) drawRings(chart, advice.picks.map(pixelOf), 0.75 * scale);
+  if (task.pictures) {
+    const size = 1.7 * scale * theme.em;
+    for (const point of labeled) {
+      const { color } = classStyle(theme, answers[point]);
+      drawThumbnail(chart, task, point, pixelOf(point), size, { color, role: "labeled" });
+    }
+    for (const point of advice?.picks ?? []) {
+      drawThumbnail(chart, task, point, pixelOf(point), 1.3 * size, { width: 2.5, role: "picked" });
+    }
+  } else {
+    drawPoints(chart, labeled, pixelOf, (point) => answers[point], style);
+    if (advice) drawRings(chart, advice.picks.map(pixelOf), 0.75 * scale);
+  }
+  for (const [letter, rows] of Object.entries(app.get("marks") ?? {})) {
+    const points = [rows]
+      .flat()
+      .map((row) => task.rows.indexOf(row))
+      .filter((point) => point >= 0);
+    drawBadges(chart, box, letter, points.map(pixelOf), scale);
+    for (const point of task.pictures ? points : []) {
+      drawThumbnail(chart, task, point, pixelOf(point), 1.7 * scale * theme.em, {});
+    }
+  }
   return pixelOf;
 }
 
@@ -86,6 +134,12 @@ function drawTip(app, chart, picture, planes, cursor) {
     square,
   );
   if (hovered >= 0) chart.tip(...describePoint(picture, point, app.covered ? [] : picture.advice));
+  if (picture.task.pictures) {
+    const { em } = chart.theme;
+    const [x, y] = (hovered >= 0 && chart.pointer) || planes[0](point);
+    const centre = [x + (x < chart.width - 4 * em ? 2.2 : -2.2) * em, y + 0.25 * em];
+    drawThumbnail(chart, picture.task, point, centre, 2.4 * em, { role: "thumbnail" });
+  }
 }
 
 /** Start the threshold game's frame, with one bar for each label, and return the line's box. @param {Chart} chart @param {Picture} picture @param {(Entry | false)[]} legend */
@@ -131,8 +185,13 @@ export function drawModel(app, chart, picture, cursor) {
   /** @type {(Entry | false)[]} */
   const legend = [
     { label: "no label yet", color: theme.baseline, size: 0.2 },
-    ...classKeys(theme, task.classes),
-    !app.covered && { label: `${brief(advice[0].title, 18)} would ask`, hollow: true, size: 0.4 },
+    ...(task.pictures && !task.is_search ? [] : classKeys(theme, task.classes, 20)),
+    !app.covered && {
+      label: `${brief(advice[0].title, 18)} would ask`,
+      hollow: true,
+      size: 0.4,
+      shape: task.pictures ? "square" : "circle",
+    },
   ];
   const [xSpan, ySpan] = spansOf(task);
   if (!task.is_threshold) {
@@ -142,21 +201,30 @@ export function drawModel(app, chart, picture, cursor) {
           ? "What the model believes: the stronger the colour, the surer it is"
           : "What the model believes",
       legend: chart.isStage ? legend : [],
-      x: { label: task.axes[0], span: xSpan },
-      y: { label: task.axes[1], span: ySpan, ticks: task.grid[1] === 1 ? [] : undefined },
+      x: { label: task.axes[0], span: xSpan, ticks: isMap(task) ? [] : undefined },
+      y: { label: task.axes[1], span: ySpan, ticks: task.grid[1] <= 1 ? [] : undefined },
       square: task.is_to_scale && chart.width > chart.height,
       grid: false,
     });
   }
   const box = task.is_threshold ? beginGame(chart, picture, legend) : chart.plot;
-  const beliefs = picture.beliefs.grid.map((each, code) => app.ease(`belief ${code}`, each));
-  const chance = 1 / beliefs.length;
+  const beliefs = picture.beliefs[isMap(task) ? "points" : "grid"].map((each, code) =>
+    app.ease(`belief ${code}`, each),
+  );
+  const [chance, predicted] = [1 / beliefs.length, regionsOf(beliefs)];
+  const aboveChance = (/** @type {number} */ p) => Math.max(p - chance, 0) / (1 - chance);
   beliefs.forEach((belief, code) => {
-    const level = (/** @type {number} */ p) =>
-      (BELIEF_OPACITY * Math.max(p - chance, 0)) / (1 - chance);
-    chart.paint(box, belief, task.grid[0], classStyle(theme, code).color, level, true);
+    const { color } = classStyle(theme, code);
+    if (isMap(task)) {
+      const levels = Array.from(belief, (p, i) =>
+        predicted.regions[i] === code ? aboveChance(p) : 0,
+      );
+      drawHalos(chart, task, box, levels, color);
+    } else
+      chart.paint(box, belief, task.grid[0], color, (p) => BELIEF_OPACITY * aboveChance(p), true);
   });
-  drawBoundary(chart, box, regionsOf(beliefs), task.grid[0], { width: 1.5, role: "boundary" });
+  if (!isMap(task))
+    drawBoundary(chart, box, predicted, task.grid[0], { width: 1.5, role: "boundary" });
   const planes = [drawPool(app, chart, picture, box, app.covered ? null : advice[0])];
   drawTip(app, chart, picture, planes, cursor);
   return planes;
@@ -174,12 +242,13 @@ export function drawUtilities(app, chart, picture, cursor) {
   const room = chart.heading(title, [
     utilityKey(theme),
     { label: "next pick", hollow: true, size: 0.4 },
-    ...(chart.isStage ? classKeys(theme, task.classes) : []),
-    chart.isStage && {
-      key: "line",
-      label: hasMembers ? "each model’s boundary" : "the model’s boundary",
-      width: 1,
-    },
+    ...(chart.isStage ? classKeys(theme, task.classes, 20) : []),
+    chart.isStage &&
+      !isMap(task) && {
+        key: "line",
+        label: hasMembers ? "each model’s boundary" : "the model’s boundary",
+        width: 1,
+      },
   ]);
   const [xSpan, ySpan] = spansOf(task);
   const aspect =
@@ -198,6 +267,12 @@ export function drawUtilities(app, chart, picture, cursor) {
     }
     shadeUtility(chart, box, each.grid, task.grid[0]);
     chart.box(box, { color: theme.baseline, width: 1, hollow: true });
+    if (isMap(task)) {
+      const [low, high] = extent(each.points);
+      const levels = Array.from(each.points, (value) => ((value - low) / (high - low)) ** 2);
+      drawHalos(chart, task, box, levels, theme.focus);
+      return drawPool(app, chart, picture, box, each);
+    }
     for (const beliefs of each.members.length ? each.members : [picture.beliefs.grid]) {
       const style = { width: 1, opacity: 0.6, role: each.members.length ? "member" : "boundary" };
       drawBoundary(chart, box, regionsOf(beliefs), task.grid[0], style);
@@ -209,8 +284,9 @@ export function drawUtilities(app, chart, picture, cursor) {
 }
 
 /** @param {App} app @param {Chart} chart @param {Picture} picture */
-export function drawCurves(app, chart, { own, played, band, advice, countsThresholds }) {
+export function drawCurves(app, chart, { own, played, band, advice, measure }) {
   const { theme } = chart;
+  const countsThresholds = measure === "thresholds";
   const lines = [
     ...advice.map(({ title }, i) => ({
       curve: app.covered ? null : played[i],
@@ -226,7 +302,7 @@ export function drawCurves(app, chart, { own, played, band, advice, countsThresh
   const most = Math.max(band?.counts.at(-1) ?? app.scene.budget, own.counts.length - 1);
   const powers = range(Math.floor(high) + 1).filter((power) => chart.isStage || power % 2 === 0);
   chart.begin({
-    title: countsThresholds ? "How many thresholds are left" : chart.title,
+    title: CURVE_TITLES[measure],
     legend: [
       ...lines.map(({ style }) => /** @type {Entry} */ ({ key: "line", ...style })).reverse(),
       {
@@ -244,8 +320,8 @@ export function drawCurves(app, chart, { own, played, band, advice, countsThresh
           format: (power) => `${2 ** power}`,
         }
       : {
-          label: "test accuracy",
-          span: [Math.min(low, 0.9), Math.min(high, 1)],
+          label: measure === "recall" ? "recall" : "test accuracy",
+          span: [Math.max(Math.min(low, 0.9), -0.02), Math.min(high, 1)],
           format: (share) => percent(share),
         },
   });

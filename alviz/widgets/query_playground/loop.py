@@ -1,6 +1,6 @@
 """The loop of active learning on one task: fit, ask a strategy, buy its labels, and fit again.
 
-The page has a twin of this in JavaScript, for the built-in learner and the `PLAYABLE` strategies.
+The page has a twin of this, for the built-in learner and the strategies `ON_THE_PAGE`.
 `picks` are always positions in the task's pool, in the order in which their labels were bought.
 """
 
@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from alviz._checks import Floats, Ints
+from alviz._checks import Floats, Ints, Matrix
 from alviz._steps import finish
 from alviz.strategies._base import Strategy, choose
+from alviz.strategies._find import Find
 from alviz.strategies._gaussian_process import GaussianProcess
 from alviz.strategies._learner import CannotFit, fit_learner, probabilities
 from alviz.strategies._resolve import PLAYABLE, as_strategy
@@ -22,6 +23,7 @@ from alviz.widgets.query_playground.threshold import Threshold
 
 BUDGET = 30  # the labels that a strategy or a random run buys for its curve
 BAND_COUNTS = (0, 1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 25, 30)
+ON_THE_PAGE = (*PLAYABLE, "find")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,7 @@ class Curve:
     scores: Floats
     low: Floats | None = None
     high: Floats | None = None
+    picks: Sequence[int] = ()  # the labels behind it
 
 
 class QueryLoop:
@@ -57,7 +60,8 @@ class QueryLoop:
             learner = GaussianProcess(task.length_scale, task.target_noise)
         self.learner = learner
         # With no wrong label, the threshold game is scored by the thresholds that are left.
-        self.counts_thresholds = isinstance(learner, Threshold) and not noise
+        is_game = isinstance(learner, Threshold) and not noise
+        self.measure = "thresholds" if is_game else "recall" if task.is_search else "accuracy"
         is_wrong = draws.flips[:n_points].astype(float) < noise
         is_wrong[task.start] = False
         self.answers: Ints = (task.codes + is_wrong) % self.n_classes
@@ -74,14 +78,14 @@ class QueryLoop:
         """Return the model, or None while the learner has too few labels to be fitted."""
         labeled, rng = self.labeled(picks), np.random.default_rng(self.seed)
         try:
-            return fit_learner(self.learner, self.task.points[labeled], self.answers[labeled], rng)
+            return fit_learner(self.learner, self.task.X[labeled], self.answers[labeled], rng)
         except CannotFit:
             return None
 
-    def beliefs(self, model: Any, places: Floats) -> Floats:
+    def beliefs(self, model: Any, places: Matrix) -> Floats:
         """Return each class's probability at the places, of shape (classes, places)."""
-        if model is None:
-            return np.full((self.n_classes, len(places)), 1 / self.n_classes)
+        if model is None or not places.shape[0]:
+            return np.full((self.n_classes, places.shape[0]), 1 / self.n_classes)
         if hasattr(model, "predict_proba") or hasattr(model, "decision_function"):
             return probabilities(model, places).T
         return np.eye(self.n_classes)[:, model.predict(places)]
@@ -90,14 +94,18 @@ class QueryLoop:
         """Return the share of the test points that the model gets right; NaN with no model."""
         if model is None:
             return np.nan
-        return float(np.mean(model.predict(self.task.test_points) == self.task.test_codes))
+        return float(np.mean(model.predict(self.task.test_X) == self.task.test_codes))
 
     def score(self, picks: Sequence[int]) -> float:
         """Return what the learning curve shows after these picks."""
         if (key := frozenset(picks)) not in self._scores:
-            model = self.fit(picks)
-            is_count = self.counts_thresholds
-            self._scores[key] = len(model.version_space_) if is_count else self.accuracy(model)
+            if self.measure == "recall":  # of the rare points that are for sale
+                is_rare = self.task.codes == self.task.rarest
+                self._scores[key] = is_rare[list(picks)].sum() / max(is_rare.sum() - 1, 1)
+            elif self.measure == "thresholds":
+                self._scores[key] = len(self.fit(picks).version_space_)
+            else:
+                self._scores[key] = self.accuracy(self.fit(picks))
         return self._scores[key]
 
     def advise(self, strategy: Any, picks: Sequence[int], batch_size: int) -> Advice:
@@ -105,7 +113,7 @@ class QueryLoop:
         places = self.task.places
         ready, lots = self._ready(strategy)
         y = self._y(picks)
-        found = utility_map(ready, self.task.points, y, places, batch_size=batch_size, lots=lots)
+        found = utility_map(ready, self.task.X, y, places, batch_size=batch_size, lots=lots)
         members = [self.beliefs(model, places) for model in found.members]
         return Advice(found.picks, found.rows, found.points, found.is_exact, members)
 
@@ -118,7 +126,7 @@ class QueryLoop:
         ready, lots = self._ready(strategy)
         while (left := self.budget - len(picks)) > 0:
             y, size = self._y(picks), min(batch_size, left)
-            picks += finish(choose(ready, self.task.points, y, None, size, lots=lots)).rows.tolist()
+            picks += finish(choose(ready, self.task.X, y, None, size, lots=lots)).rows.tolist()
             yield picks
 
     def played_curve(self, strategy: Any, batch_size: int) -> Curve | None:
@@ -142,7 +150,8 @@ class QueryLoop:
 
     def curve(self, picks: Sequence[int], counts: Sequence[int]) -> Curve:
         """Return the score after the first few of the picks, for each of the counts."""
-        return Curve(list(counts), np.array([self.score(picks[:count]) for count in counts], float))
+        scores = np.array([self.score(picks[:count]) for count in counts], float)
+        return Curve(list(counts), scores, picks=list(picks))
 
     def _y(self, picks: Sequence[int]) -> Floats:
         y = np.full(len(self.answers), np.nan)
@@ -151,5 +160,6 @@ class QueryLoop:
 
     def _ready(self, strategy: Any) -> tuple[Strategy, Draws | None]:
         """Return the library's strategy, and the page's lots if the page can play it too."""
-        lots = self.draws if strategy in PLAYABLE else None
+        lots = self.draws if strategy in ON_THE_PAGE else None
+        strategy = Find(self.task.rarest) if strategy == "find" else strategy
         return as_strategy(strategy, learner=self.learner, random_state=self.seed), lots

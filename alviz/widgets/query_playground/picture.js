@@ -18,7 +18,7 @@ import { STRATEGIES } from "../maths/strategies.js";
  * @property {{points: Numbers[], grid: Numbers[]}} beliefs  Each class's probability.
  * @property {Advice[]} advice  The strategy's, and the rival's if there is one.
  * @property {number | null} accuracy
- * @property {boolean} countsThresholds  The curves show the thresholds left, not accuracy.
+ * @property {string} measure  What the curves show: "accuracy", "recall" or "thresholds" left.
  * @property {Curve} own
  * @property {(Curve | null)[]} played  Null while Python is still computing it.
  * @property {Curve | null} band
@@ -33,6 +33,15 @@ export function strategyKeys(app) {
   return [...new Set([strategy, rival])];
 }
 
+/** The task that some settings choose, if the page has it. @param {App} app @param {Record<string, unknown>} [changed] @returns {Task | undefined} */
+export const taskFor = (app, changed = {}) =>
+  app.scene.tasks?.find((/** @type {Task} */ { settings }) =>
+    Object.entries(settings).every(([name, value]) => (changed[name] ?? app.get(name)) === value),
+  );
+
+/** A scene may be sent again unchanged, so a task is known by its content. @param {Task} task */
+const signature = (task) => [task.name, task.codes.length, ...task.points.subarray(0, 8)];
+
 /** Return a function that keeps its last result. @template Value */
 function lastOnly() {
   /** @type {[string, any] | undefined} */
@@ -45,7 +54,7 @@ function lastOnly() {
 
 /** Return a function that gives the picture for the present settings. @param {App} app */
 export function pictureSource(app) {
-  const [keepSites, keepLoop, keepPicture] = [lastOnly(), lastOnly(), lastOnly()];
+  const [keepSites, keepLoop, keepPicture, keepOnDemand] = range(4).map(() => lastOnly());
   /** @type {Picture | undefined} */
   let shown;
 
@@ -53,8 +62,7 @@ export function pictureSource(app) {
   function workOut(task, keys) {
     const { draws, budget, bandCounts, strategyChoices } = app.scene;
     const [noise, batchSize] = [app.get("noise"), app.get("batch_size")];
-    // The scene may be sent again unchanged, so the pool is known by its content.
-    const pool = [task.name, task.codes.length, ...task.points.subarray(0, 8), draws.flips[0]];
+    const pool = [signature(task), draws.flips[0]];
     const sites = /** @type {Sites} */ (keepSites(pool, () => new Sites(task)));
     const { loop, band, played } = keepLoop([pool, noise], () => {
       const loop = new QueryLoop(sites, draws, noise, budget);
@@ -81,7 +89,7 @@ export function pictureSource(app) {
           return { key, title: titles.get(key), ...loop.advise(key, picks, batchSize, sites.size) };
         }),
         accuracy: loop.accuracy(model),
-        countsThresholds: loop.countsThresholds,
+        measure: loop.measure,
         own: loop.curve(picks, range(picks.length + 1)),
         played: keys.map((key) => played(JSON.stringify([key, batchSize]))),
         band,
@@ -90,12 +98,19 @@ export function pictureSource(app) {
   }
 
   return () => {
-    const { picture, tasks } = app.scene;
-    const [task, keys] = [tasks[app.get("data")], strategyKeys(app)];
-    if (picture) shown = { ...picture, task: tasks[picture.data] };
-    else if (task && keys.every((key) => IN_THE_BROWSER.includes(key))) shown = workOut(task, keys);
+    const { picture, tasks, onDemand } = app.scene;
+    const [task, keys] = [taskFor(app), strategyKeys(app)];
+    if (picture) {
+      // Texts and classes come a moment after each scene, and the last ones serve until then.
+      const known = Object.assign(
+        keepOnDemand(signature(picture.task), () => ({})),
+        onDemand,
+      );
+      shown = { ...picture, task: { ...picture.task, ...known } };
+    } else if (task && keys.every((key) => IN_THE_BROWSER.includes(key)))
+      shown = workOut(task, keys);
     // Otherwise Python is on its way, and the last picture stays until then.
-    shown ??= workOut(task ?? Object.values(tasks)[0], ["uncertainty"]);
+    shown ??= workOut(task ?? tasks[0], ["uncertainty"]);
     return /** @type {Picture} */ (shown);
   };
 }

@@ -148,11 +148,12 @@ def preset_task(name: str, n_points: int | None, seed: int) -> Task:
     return Task(
         name=preset.title,
         classes=list("ABC"[: len(start)]),
+        X=points,
         points=points,
         codes=codes,
         rows=np.arange(len(points)),
         start=np.array(start),
-        test_points=test_points,
+        test_X=test_points,
         test_codes=test_codes,
         spans=_SPANS,
         axes=("feature 1", "feature 2"),
@@ -171,11 +172,12 @@ def _threshold_task(rng: Generator, n: int) -> Task:
     return Task(
         name=PRESET_TITLES["threshold"],
         classes=["A", "B"],
+        X=points,
         points=points,
         codes=codes,
         rows=np.arange(n),
         start=np.array([0, n - 1]),
-        test_points=points,  # the line has no other points to test on
+        test_X=points,  # the line has no other points to test on
         test_codes=codes,
         spans=np.array([(-1.0, n), (-0.5, 0.5)]),
         axes=("position", "(no second feature)"),

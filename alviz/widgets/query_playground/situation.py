@@ -31,7 +31,7 @@ class Situation:
         """Each class's probability, at the "points" and on the "grid"."""
         task = self.loop.task
         return {
-            "points": self.loop.beliefs(self.model, task.points),
+            "points": self.loop.beliefs(self.model, task.X),
             "grid": self.loop.beliefs(self.model, task.places),
         }
 
@@ -66,6 +66,8 @@ class Situation:
         """Return one row for each point of the pool."""
         task, labeled = self.loop.task, self.loop.labeled(self.picks)
         frame = pd.DataFrame(task.points, pd.Index(task.rows, name="row"), ["x", "y"])
+        if task.texts:
+            frame["text"] = task.texts
         labels, order = np.full(len(frame), None), np.full(len(frame), None)
         labels[labeled] = np.array(task.classes)[self.loop.answers[labeled]]
         order[task.start], order[self.picks] = 0, range(1, len(self.picks) + 1)

@@ -6,11 +6,13 @@ import { button, el, fill } from "../kit/browser/dom.js";
 import { percent, range } from "../kit/browser/numbers.js";
 import { keepInAddress } from "./address.js";
 import { drawCurves, drawModel, drawUtilities, pointUnder } from "./charts.js";
-import { IN_THE_BROWSER, pictureSource, strategyKeys } from "./picture.js";
+import { IN_THE_BROWSER, pictureSource, strategyKeys, taskFor } from "./picture.js";
+import { drawAsked } from "./things.js";
 import { describeState, describeStrategies, versionSpace } from "./words.js";
 
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { Chart } from "../kit/browser/chart.js" */
+/** @import { Task } from "../maths/sites.js" */
 /** @import { Placing } from "./charts.js" */
 /** @import { Picture } from "./picture.js" */
 
@@ -22,6 +24,8 @@ class Buyer {
   /** How many labels there were before each purchase, so that Undo returns a whole batch. @type {number[]} */
   #before = [];
   #timer = 0;
+  /** Steps that wait for Python to say what the strategy wants next. */
+  #owed = 0;
 
   /** @param {App} app @param {() => Picture} picture */
   constructor(app, picture) {
@@ -43,7 +47,7 @@ class Buyer {
   get isAtEnd() {
     const picture = this.picture();
     const count = picture.picks.length;
-    const isFound = picture.countsThresholds && versionSpace(picture, count).size === 1;
+    const isFound = picture.measure === "thresholds" && versionSpace(picture, count).size === 1;
     return isFound || count >= this.app.scene.budget || !picture.advice[0].picks.length;
   }
 
@@ -68,11 +72,23 @@ class Buyer {
   }
 
   step() {
-    return this.isAble && this.buy(this.picture().advice[0].picks);
+    if (!this.isAble) return false;
+    this.#owed++;
+    return this.catchUp();
+  }
+
+  /** Take a step that is owed, once the picture is of the labels bought. */
+  catchUp() {
+    if (this.app.get("_status").error) this.#owed = 0;
+    if (!this.#owed || this.picture().picks.length !== this.#rows.length) return this.#owed > 0;
+    const isBought = this.buy(this.picture().advice[0].picks);
+    this.#owed = isBought ? this.#owed - 1 : 0;
+    return isBought;
   }
 
   undo() {
     this.pause();
+    if (this.#owed) return this.#owed-- > 0;
     const count = this.#rows.length;
     if (!this.isAble || !count) return false;
     const earlier = this.#before.filter((before) => before < count);
@@ -83,13 +99,14 @@ class Buyer {
   reset() {
     this.pause();
     this.#before = [];
+    this.#owed = 0;
     if (this.isAble && this.#rows.length) this.app.set({ picks: [] });
   }
 
   playOrPause() {
     if (this.isPlaying || !this.isAble || this.app.covered) return this.pause();
     const advance = () => {
-      this.step();
+      if (!this.#owed) this.step();
       this.#timer = setTimeout(() => (this.isAtEnd ? this.pause() : advance()), PLAY_MILLISECONDS);
     };
     advance();
@@ -116,7 +133,7 @@ function addButtons(app, buyer) {
     fill(play, buyer.isPlaying ? "Pause" : "Play");
   });
   // In a deck, the clicker turns the slide once the strategy has shown all that it has to show.
-  const isInDeck = !app.live && window !== window.parent;
+  const isInDeck = !app.live && (app.get("_on_slide") || window !== window.parent);
   app.onStep = (by) => {
     buyer.pause();
     return (by < 0 ? buyer.undo() : !(isInDeck && buyer.isAtEnd) && buyer.step()) || app.live;
@@ -138,8 +155,9 @@ function addControls(app, buyer) {
   };
   if (app.live) dataPicker(app, "data", { fields: { label: "label column", text: "text column" } });
   else {
-    const isSaved = (/** @type {string[]} */ [name]) => name in app.scene.tasks;
-    select(app, "data", "data", { offline, choices: app.get("_data_names").filter(isSaved) });
+    const isSaved = (/** @type {string[]} */ [data]) =>
+      data === app.get("data") || taskFor(app, { data });
+    select(app, "data", "data", { offline, choices: () => app.get("_data_names").filter(isSaved) });
   }
   select(app, "strategy", "strategy", { offline, choices: strategies });
   slider(
@@ -156,6 +174,17 @@ function addControls(app, buyer) {
       ...strategies(),
     ],
   });
+  for (const [name, label] of [
+    ["features", "texts as"],
+    ["free_labels", "free labels"],
+  ]) {
+    /** @type {[string, string][]} */
+    const choices = app.get("_rules")[name].choices;
+    const isSaved = (/** @type {string[]} */ [value]) =>
+      app.scene.tasks?.some((/** @type {Task} */ task) => task.settings[name] === value);
+    const when = () => buyer.picture().task.is_text;
+    select(app, name, label, { offline: !app.live && choices.every(isSaved), when });
+  }
   const noises = [0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5];
   slider(app, "noise", "wrong labels", noises, { offline, format: (share) => percent(share) });
   select(app, "learner", "learner", {
@@ -169,7 +198,10 @@ function addControls(app, buyer) {
   // Labels bought in one pool mean nothing in another.
   const isPoolControl = "[data-setting=data], [data-setting=n_points], [data-setting=random_state]";
   const forget = (/** @type {Event} */ { target }) => {
-    if (target instanceof Element && target.matches(isPoolControl)) buyer.reset();
+    if (target instanceof Element && target.matches(isPoolControl)) {
+      buyer.reset();
+      if (app.get("marks")) app.set({ marks: null });
+    }
   };
   app.root.addEventListener("change", forget, { capture: true });
 }
@@ -240,19 +272,26 @@ function build(app) {
     sellByPointer(chart, buyer, () => planes);
   }
   app.chart("curve", (chart) => drawCurves(app, chart, picture()));
-  app.defaultPanels = () =>
-    strategyKeys(app).length > 1 && !app.covered ? ["utility"] : ["model", "utility", "curve"];
+  app.chart("asked", (chart) => drawAsked(app, chart, picture()));
+  app.defaultPanels = () => {
+    const { pictures, is_text } = picture().task;
+    if (pictures || is_text) return ["model", "asked", "curve"];
+    return strategyKeys(app).length > 1 && !app.covered
+      ? ["utility"]
+      : ["model", "utility", "curve"];
+  };
   suggest(
     app,
     "buy ten labels yourself, and see whether your curve beats the strategy’s and the grey band.",
   );
-  if (!app.live) {
+  if (!app.live && !app.get("_on_slide") && !app.get("_texts_left_out")) {
     const frozen = "This learner or strategy needs Python: open the notebook to buy labels.";
     const note = app.scene.picture ? frozen : keepInAddress(app);
     if (note) app.lead.append(el("p", { role: "note", "data-role": "note" }, note));
   }
 
   return () => {
+    buyer.catchUp();
     const now = picture();
     const isNoisy = app.get("noise") > 0;
     const noise = isNoisy ? ` A label is wrong with chance ${percent(app.get("noise"))}.` : "";

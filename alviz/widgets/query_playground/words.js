@@ -3,6 +3,7 @@
 import { percent, range, short } from "../kit/browser/numbers.js";
 import { STRATEGIES } from "../maths/strategies.js";
 import { brief } from "../plane_kit/plane.js";
+import { quoted, wrapped } from "./things.js";
 
 /** @import { Advice } from "../maths/query-loop.js" */
 /** @import { Picture } from "./picture.js" */
@@ -43,16 +44,28 @@ export function describeState(picture, canStep) {
   if (accuracy === null) return "This learner needs more labels before it can be fitted. Buy some.";
   if (!picks.length) {
     const step = canStep ? `, or press Step to let ${brief(advice[0].title, 24)} choose` : "";
+    if (task.is_search)
+      return `Find the points of class “${task.classes[task.rarest]}” with as few labels as you can. Click a grey point to buy its label${step}.`;
     return `Labels cost money, so the grey points have none yet. Click one to buy its label${step}.`;
   }
   if (!advice[0].picks.length) {
     return `Every label is bought. The model gets ${percent(accuracy)} of the test points right.`;
   }
   const label = brief(task.classes[answers[picks[picks.length - 1]]], 24);
+  const last = picks[picks.length - 1];
+  const news =
+    task.is_text && task.texts[last]
+      ? `${quoted(task, last, 50)} is ${label}`
+      : `The last label says ${label}`;
+  if (picture.measure === "recall") {
+    const rare = (/** @type {number[]} */ points) =>
+      points.filter((point) => task.codes[point] === task.rarest).length;
+    return `${news}. With ${counted(picks.length, "label")} bought, you have found ${rare(picks)} of the ${rare(range(task.codes.length)) - 1} that you seek: a recall of ${percent(own.scores[picks.length])}.`;
+  }
   const first = Number.isFinite(own.scores[0])
     ? `, against ${percent(own.scores[0])} at first`
     : "";
-  return `The last label says ${label}. With ${counted(picks.length, "label")} bought, the model gets ${percent(accuracy)} of the test points right${first}.`;
+  return `${news}. With ${counted(picks.length, "label")} bought, the model gets ${percent(accuracy)} of the test points right${first}.`;
 }
 
 /** The mean distance between a batch's points. @param {Picture} picture @param {number[]} batch */
@@ -69,13 +82,22 @@ function spreadOf({ task: { points } }, batch) {
 /** A strategy's name, with how far apart its batch lies. @param {Picture} picture @param {Advice} advice */
 export function captionOf(picture, { title, picks }) {
   const name = brief(title, 24);
-  if (picks.length < 2) return name;
+  if (picks.length < 2 || !picture.task.grid[0]) return name; // a map's distances mean little
   return `${name}: its ${picks.length} picks are ${short(spreadOf(picture, picks), 2)} apart on average`;
 }
 
 /** What the strategies look for. @param {Picture} picture */
-export function describeStrategies({ advice }) {
-  const [{ key, title, points }] = advice;
+export function describeStrategies({ task, advice }) {
+  const [{ key, title, points, picks }] = advice;
+  if (task.is_text && task.texts[picks[0]]) {
+    const letters = 110 / advice.length - 10;
+    return advice
+      .map(
+        (each) =>
+          `${brief(each.title, 24)} would ask about ${quoted(task, each.picks[0], letters)}`,
+      )
+      .join(" · ");
+  }
   const rules = advice.map((each) => {
     return `${brief(each.title, 24)} ${STRATEGIES[each.key]?.asks ?? "asks where the purple is strongest"}.`;
   });
@@ -91,12 +113,17 @@ export function describePoint({ task, picks, answers, beliefs }, point, advisers
   const ranked = range(task.classes.length)
     .sort((a, b) => beliefs.points[b][point] - beliefs.points[a][point])
     .slice(0, 3)
-    .map((code) => `${percent(beliefs.points[code][point])} ${brief(task.classes[code], 14)}`);
+    .map(
+      (code) =>
+        `${percent(beliefs.points[code][point])} ${task.pictures ? "for " : ""}${brief(task.classes[code], 14)}`,
+    );
   const belief = `The model says ${ranked.join(", ")}`;
+  const text = wrapped(quoted(task, point, 170));
   if (task.start.includes(point) || picks.includes(point)) {
     const how = picks.includes(point) ? `label ${picks.indexOf(point) + 1} bought` : "a free label";
     return [
       `Row ${task.rows[point]} is ${brief(task.classes[answers[point]], 24)}: ${how}`,
+      ...text,
       belief,
     ];
   }
@@ -107,5 +134,5 @@ export function describePoint({ task, picks, answers, beliefs }, point, advisers
     const line = `${brief(title, 24)}: utility ${short(value, 2)}, rank ${rank} of ${scored.length}`;
     return key in STRATEGIES ? [line, `(${STRATEGIES[key].reading(value)})`] : [line];
   });
-  return [`Row ${task.rows[point]} has no label yet`, belief, ...opinions];
+  return [`Row ${task.rows[point]} has no label yet`, ...text, belief, ...opinions];
 }
