@@ -77,7 +77,7 @@ def ten_batches() -> str:
         learner = logistic(C, class_weight="balanced")
         runs = [[_accuracy(n, learner, X, codes, seed) for n in names] for seed in range(N_RUNS)]
         results[title] = 100 * pd.DataFrame(runs, columns=names)
-    results["mean"] = mean = sum(results.values()) / len(results)
+    results["mean"] = mean = pd.concat(results.values()).groupby(level=0).mean()
     lines = [[title, *_cells(each, "random", names[1:])] for title, each in results.items()]
     _, lead = _cells(mean, "matrix-margin", ("k-means-margin",))
     return f"{markdown(['Data', *names], lines)}\n\nk-means-margin against matrix-margin: {lead}"

@@ -43,4 +43,5 @@ class KCenter(Strategy):
 
 def _distances_to_nearest(rows: Matrix, others: Matrix) -> Floats:
     blocks = (rows[start : start + BLOCK] for start in range(0, rows.shape[0], BLOCK))
-    return np.sqrt(np.hstack([squared_distances(block, others).min(axis=1) for block in blocks]))
+    least = np.hstack([squared_distances(block, others).min(axis=1) for block in blocks])
+    return np.asarray(np.sqrt(least))

@@ -1,6 +1,6 @@
 """QueryPlayground's panels: what the model believes, what strategies want, and the curves."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter, ScalarFormatter
 from sklearn.preprocessing import minmax_scale
 
 from alviz._checks import Floats
-from alviz.plots._style import BASELINE, DASHES, FOCUS, RIVALS, plain
+from alviz.plots._style import BASELINE, DASHES, FOCUS, RIVALS, plain, scatter
 from alviz.widgets.kit.figure import whole_panel
 from alviz.widgets.plane_kit import figure as plane
 from alviz.widgets.query_playground.situation import Situation
@@ -100,7 +100,7 @@ def draw_own_curve(ax: Axes, view: PlaygroundView) -> None:
 
 def _draw_halos(ax: Axes, task: Task, opacity: Floats, color: str) -> None:
     """Shade around each point of a map."""
-    ax.scatter(*task.points.T, s=200, color=color, alpha=opacity.clip(0, 1), linewidths=0)
+    scatter(ax, task.points, s=200, color=color, alpha=opacity.clip(0, 1), linewidths=0)
 
 
 def _draw_boundary(ax: Axes, task: Task, spans: Floats, beliefs: Floats, **style: float) -> None:
@@ -121,7 +121,11 @@ def _draw_points(ax: Axes, view: PlaygroundView, spans: Floats, adviser: int | N
     if adviser is not None:
         title = list(now.strategies)[adviser]
         plane.draw_rings(ax, points[now.advice[adviser].picks], f"{title} would ask")
-    badge = {"color": "white", "weight": "bold", "bbox": {"boxstyle": "circle", "color": "black"}}
+    badge: dict[str, Any] = {
+        "color": "white",
+        "weight": "bold",
+        "bbox": {"boxstyle": "circle", "color": "black"},
+    }
     for letter, rows in view.marks.items():
         for point in points[np.isin(task.rows, rows)]:
             ax.annotate(

@@ -1,6 +1,7 @@
 """Tasks on real rows: the presets of digits and texts, and the user's own data."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -114,7 +115,7 @@ def own_task(source: Table | Corpus, options: Options) -> Task:
     return replace(task, about=f"{about} {task.about}".strip())
 
 
-def _task(source: Table | Corpus, labels: Ints, rows: Ints, options: Options, n_test: int) -> Task:
+def _task(source: Table | Corpus, labels: Any, rows: Ints, options: Options, n_test: int) -> Task:
     """Return a task whose pool, and then whose test rows, come from the front of ``rows``."""
     classes, codes = find_classes(labels[rows]), np.full(len(labels), UNLABELED)
     codes[rows] = encode(labels[rows], classes)

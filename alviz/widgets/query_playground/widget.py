@@ -280,11 +280,15 @@ class QueryPlayground(StrategyWidget):
         if not (with_texts and self._is_playable):
             codes = {"onDemand": {"codes": loop.task.codes}} if self.show_classes else {}
             return codes | super()._saved_scene(with_texts)
-        switched = _TEXT_SETTINGS.keys() & set(self.controls or ()) if loop.task.is_text else set()
-        variants = [self._options]
-        for name in sorted(switched):
-            values = _TEXT_SETTINGS[name]
-            variants = [replace(each, **{name: value}) for each in variants for value in values]
+        features, free_labels = (
+            values if loop.task.is_text and name in (self.controls or ()) else [getattr(self, name)]
+            for name, values in _TEXT_SETTINGS.items()
+        )
+        variants = [
+            replace(self._options, features=kind, free_labels=free)
+            for kind in features
+            for free in free_labels
+        ]
         scene = self._playable_scene(loop, variants)
         # Real data makes a page larger, so a lesson that hides the list of data does without it.
         usual = Options(self.n_points, self.random_state)
