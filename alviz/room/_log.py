@@ -19,6 +19,13 @@ RESUMED_FOR_SECONDS = 3600  # after a longer silence, the next start is another 
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz"  # without those that look like digits
 
 
+def unreadable(path: Path) -> ValueError:
+    """Return the error for a log that cannot be replayed."""
+    return ValueError(
+        f"{path} is damaged, or comes from a later alviz. Add --new to start another room."
+    )
+
+
 class Log:
     """A file that only grows. A new one is made by `open`, or by its first event."""
 
@@ -58,20 +65,21 @@ class Log:
         match records:
             case [{"format": "alviz-room", "version": 1} as header, *events]:
                 return cls(path, header, events)
-        raise ValueError(
-            f"{path} is damaged, or comes from a later alviz. Add --new to start another room."
-        )
+        raise unreadable(path)
 
     def open(self) -> FileIO:
         """Take the file for this process."""
         if self._file is None:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
             try:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
                 self._lock.acquire()
             except filelock.Timeout:
                 raise ValueError(
                     "Another alviz present is running this room. Stop it with Ctrl+C, or add --new."
                 ) from None
+            except OSError as error:
+                advice = f"Run alviz present in a folder where it can write {self.path.parent}"
+                raise OSError(error.errno, f"{error.strerror}. {advice}") from None
             self.path.touch(mode=0o600)  # it holds the token
             self._file = FileIO(self.path, "a")
             if not self.path.stat().st_size:

@@ -54,13 +54,15 @@ async def present(
             if n_simulated:
                 tasks.create_task(simulate_crowd(room, n_simulated))
             link = f"{local}/deck?token={log.token}"
-            if not (opens_browser and await asyncio.to_thread(webbrowser.open, link)):
+            if opens_browser and await asyncio.to_thread(webbrowser.open, link):
+                _say(f"The deck is open in your browser, at {local}/deck")
+            else:
                 _say(f"Open the deck at this address, and keep it off the projector:\n  {link}")
             _say("Ctrl+C ends the lecture.")
     finally:
         server.stop()
         log.close()
-        if any(question.votes for question in room.questions.values()):
+        if room.has_votes:
             log.path.with_suffix(".csv").write_bytes(room.to_csv())
             _say(f"The votes are in {log.path.with_suffix('.csv').resolve()}")
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from alviz.room._log import Event, Log
+from alviz.room._log import Event, Log, unreadable
 
 MAX_NAME_LENGTH = 24
 
@@ -60,8 +60,16 @@ class Room:
         self.changed_tallies: set[str] = set()
         self._names: dict[str, str] = {}
         self._asked: list[Question] = []
-        for event in log.earlier:
-            self._apply(event)
+        try:
+            for event in log.earlier:
+                self._apply(event)
+        except (KeyError, TypeError, AttributeError):
+            raise unreadable(log.path) from None
+
+    @property
+    def has_votes(self) -> bool:
+        """Whether anyone has answered anything."""
+        return any(question.votes for question in self._asked)
 
     def show(self, title: str, question: dict[str, Any] | None, *, is_open: bool) -> None:
         """Follow the deck to a slide, which may ask a question."""

@@ -1,6 +1,7 @@
 """The room's addresses. Each starts with its code, and those under /deck also need the token."""
 
 import secrets
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,13 @@ def room_server(
         (rf"/{code}/deck/socket", _PresentersSocket, shared),
         (rf"/{code}/deck/votes\.csv", _Votes, shared),
     ]
+    about = {
+        "address": address,
+        "qr": segno.make_qr(address).svg_data_uri(border=3, light="#fff"),
+        "isReachable": is_reachable,
+        "isSimulated": is_simulated,
+        "isResumed": audience.room.has_votes,
+    }
     application = Application(
         routes,
         default_handler_class=_NotFound,
@@ -36,14 +44,13 @@ def room_server(
         websocket_ping_interval=30,
         address=address,
         deck=deck,
-        presenter=_presenter_script(address, is_reachable=is_reachable, is_simulated=is_simulated),
+        presenter=_presenter_script(about),
         has_phones=is_reachable or is_simulated,
     )
     return HTTPServer(application, max_body_size=1, body_timeout=30, idle_connection_timeout=30)
 
 
-def phone_page() -> str:
-    """Return the one page that a phone loads."""
+def _phone_page() -> str:
     return (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
@@ -52,18 +59,12 @@ def phone_page() -> str:
     )
 
 
-def _presenter_script(address: str, *, is_reachable: bool, is_simulated: bool) -> str:
-    picture = segno.make_qr(address).svg_data_uri(border=3, light="#fff")
-    about = {
-        "address": address,
-        "qr": picture,
-        "isReachable": is_reachable,
-        "isSimulated": is_simulated,
-    }
+def _presenter_script(about: dict[str, Any]) -> str:
     data = f'<script type="application/json" id="room">{script_json(about)}</script>\n'
     return data + _style_and_script("presenter")
 
 
+@cache
 def _style_and_script(name: str) -> str:
     style = (_BROWSER / f"{name}.css").read_text(encoding="utf-8")
     script = module_source(_BROWSER / name)
@@ -88,7 +89,7 @@ class _NotFound(_Page):
 
 class _PhonePage(_Page):
     def get(self) -> None:
-        self.write(phone_page())
+        self.write(_phone_page())
 
 
 class _PresentersOnly(_Page):
@@ -98,7 +99,9 @@ class _PresentersOnly(_Page):
     def prepare(self) -> None:
         given = self.get_query_argument("token", "") or self.get_cookie(_COOKIE) or ""
         if not secrets.compare_digest(given.encode(), self.room.log.token.encode()):
-            raise self.refuse(403, "This is for the lecturer, who opens it with alviz present.")
+            raise self.refuse(
+                403, "This is the lecturer's. alviz present --no-browser prints its link."
+            )
 
 
 class _PresentersSocket(DeckSocket, _PresentersOnly):

@@ -216,6 +216,8 @@ def test_if_nobody_votes_hands_count_and_the_clicker_goes_on(hall_at):
     expect(hall.slide.locator(".alviz-answers")).to_have_attribute("data-ready", "true")
     hall.press("1")
     expect(hall.sentence).to_contain_text("The room said “neg”")
+    hall.slide.get_by_label("words by").select_option(label="uncertainty")  # before its turn
+    expect(hall.side).to_contain_text("Word 2 of 4, by uncertainty")
     hall.press()
     expect(hall.sentence).to_contain_text("Nobody has voted")
     hall.press()

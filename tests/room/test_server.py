@@ -92,6 +92,8 @@ def test_a_kill_loses_no_acknowledged_vote_even_if_it_cuts_a_line_short(server):
         assert server.presenter().counts() == [0, 0, earlier]
         assert server.phone("ana").send("ping")["answer"] == [2]
         server.phone().vote(2)
+    cookie = f"alviz-presenter={token}"
+    assert '"isResumed":true' in get(f"{address}/deck", Cookie=cookie)[2]
     server.kill()
     server.options["resumes"] = False
     server.start()
@@ -103,7 +105,7 @@ def test_a_kill_loses_no_acknowledged_vote_even_if_it_cuts_a_line_short(server):
 def test_the_end_of_the_lecture_leaves_the_votes_as_csv(server):
     server.presenter().show()
     server.phone().vote(1)
-    assert "The votes are in" in server.kill(signal.SIGINT)
+    assert server.kill(signal.SIGINT).startswith("The votes are in")
     (path,) = server.folder.glob("alviz-votes/*.csv")
     assert "squares,Which is the third square?,,1,,9" in path.read_text("utf-8")
 

@@ -82,6 +82,12 @@ def test_with_no_network_it_says_so_and_goes_on(run, monkeypatch):
     assert "Open the deck" in said
 
 
+def test_a_folder_that_cannot_take_the_votes_is_named_before_the_lecture(run, capsys):
+    Path("alviz-votes").touch()
+    assert main(["present", "2", "--simulate", "1"]) == 1
+    assert "in a folder where it can write alviz-votes" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     "option", [["--port", "70000"], ["--simulate", "-1"], ["--public-url", "vote.example.edu"]]
 )
@@ -106,3 +112,6 @@ def test_a_log_of_version_1_is_resumed_for_an_hour_and_by_one_process(tmp_path):
     path.write_text(LOG.read_text().replace('"version": 1', '"version": 2'))
     with pytest.raises(ValueError, match=r"later alviz.*--new"):
         Log.recent(tmp_path, "class-1")
+    path.write_text(LOG.read_text().replace('"event": "show"', '"event": "shown"'))
+    with pytest.raises(ValueError, match=r"damaged.*--new"):
+        Room(Log.read(path))

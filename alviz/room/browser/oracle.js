@@ -42,11 +42,9 @@ export function oracleTogether({ id, app, options }, room) {
   const isIgnored = () => ignored !== "" && ignored === asked() && !total(countsOn(ignored));
   app.chart("room-curve", (chart) => drawRoomsCurve(chart, player, length));
   app.chart("room-votes", (chart) => {
+    chart.title = "The votes, latest first";
     const latest = player.answers.map(({ word }) => game.words[word]).reverse();
-    drawVotes(chart, "The votes, latest first", classes, {
-      words: latest,
-      counts: latest.map(countsOn),
-    });
+    drawVotes(chart, classes, { words: latest, counts: latest.map(countsOn) });
   });
 
   /** Teach the model once the room has confirmed the close, so that no counted vote is left out. */

@@ -23,8 +23,10 @@ import { ownPace } from "./own-pace.js";
 /** @type {Record<string, (slide: Slide, room: Presenter) => Activity>} */
 const ACTIVITIES = { batch: pickABatch, oracle: oracleTogether, results: ownPace };
 
-/** @type {{address: string, qr: string, isReachable: boolean, isSimulated: boolean}} */
+/** @type {{address: string, qr: string, isReachable: boolean, isSimulated: boolean, isResumed: boolean}} */
 const about = JSON.parse(document.getElementById("room")?.textContent ?? "");
+
+const RESUMED = "This room has earlier votes. For another class, start it with --new.";
 
 export class Presenter {
   /** What `Room.tally` has sent, by question. @type {Record<string, any>} */
@@ -65,7 +67,9 @@ export class Presenter {
           el("p", { "data-role": "address" }, el("span", {}, host), el("b", {}, code)),
         ]
       : [];
-    return el("div", { class: "room-join" }, ...way, el("p", { class: "room-count" }));
+    const count = el("p", { class: "room-count" });
+    const resumed = about.isResumed && el("p", { class: "room-resumed" }, RESUMED);
+    return el("div", { class: "room-join" }, ...way, count, resumed);
   }
 
   /** @param {{id: string, title: string, vote?: {options: string[], round: number, open: boolean}}} slide */

@@ -81,8 +81,8 @@ export function drawCurves(chart, results, query, chosen) {
   chart.tip(`${pointed.name}: ${percent(accuracyAt(pointed, query), 1)}`);
 }
 
-/** A bar for each word, divided among its answers. @param {Chart} chart @param {string} title @param {string[]} classes @param {Votes} votes */
-export function drawVotes(chart, title, classes, votes) {
+/** A bar for each word, divided among its answers. @param {Chart} chart @param {string[]} classes @param {Votes} votes */
+export function drawVotes(chart, classes, votes) {
   const { theme } = chart;
   const { em, baseline, paper } = theme;
   const answers = [
@@ -93,7 +93,7 @@ export function drawVotes(chart, title, classes, votes) {
     })),
     { label: "don’t know", color: baseline, shape: "square", opacity: 0.4 },
   ];
-  const room = chart.heading(title, answers);
+  const room = chart.heading(chart.title, answers);
   const { counts } = votes;
   const words = votes.words.slice(0, Math.max(Math.floor(room.height / (1.35 * em)), 1));
   if (!words.length) chart.write(room.left, room.top + em, "no word so far");

@@ -94,8 +94,7 @@ function build(app) {
     app.set({ student: studentAt(curves, results(), query())?.name ?? null });
   });
   for (const name of /** @type {const} */ (["agreed", "disputed"])) {
-    const title = app.get("_parts").panels[name];
-    app.chart(name, (chart) => drawVotes(chart, title, results().classes, results()[name]));
+    app.chart(name, (chart) => drawVotes(chart, results().classes, results()[name]));
   }
   let listed = {};
   app.panel("files", (node) => {
