@@ -7,6 +7,7 @@ import pytest
 import alviz
 from tests.browser import other_browsers
 from tests.browser.other_browsers import eventually
+from tests.room.running import VOTE, Server
 from tests.widget_cases import NAMES, quick
 
 PAGE_DOWN = "\ue00f"  # as WebDriver writes that key
@@ -92,3 +93,21 @@ def test_the_playground_buys_labels_by_the_clicker(send, saved):
         page.press(PAGE_DOWN)
         eventually(lambda bought=bought: f"With {bought} bought" in page.text("sentence"))
     assert not page.errors()
+
+
+def test_a_phone_taps_a_batch_and_counts_once_after_a_reload(send, tmp_path):
+    def run(script):
+        return send("execute/sync", script=f"return {script}", args=[])
+
+    (deck := tmp_path / "class-1.html").touch()
+    batch = VOTE | {"size": 2, "points": [[0, 0], [0.5, 0.3], [1, 0]]}
+    with Server(deck) as server:
+        presenter = server.presenter()
+        presenter.show(batch)
+        for taps in (["=3^3", "6"], ["9"]):
+            send("url", url=server.address)
+            eventually(lambda: run("document.querySelectorAll('button:enabled').length"))
+            for each in taps:
+                run(f"document.querySelector('[aria-label=\"{each}\"]').click()")
+            eventually(lambda: run("document.body.innerText.includes('Counted.')"))
+        assert presenter.counts() == [1, 1, 0]
