@@ -20,6 +20,17 @@ def run(*command, **options):
     return done.stdout
 
 
+def with_solutions(notebooks):
+    marks = ("BEGIN SOLUTION", "HIDDEN TESTS", "Marking guide")
+    return [path for path in notebooks if any(mark in path.read_text("utf-8") for mark in marks)]
+
+
+def test_binder_leaves_out_every_folder_with_the_assignments_solutions():
+    found = with_solutions(ROOT.glob("[a-z]*/**/*.ipynb"))
+    assert {path.relative_to(ROOT).parts[0] for path in found} == {"assignments"}
+    assert {"assignments", ".git"} <= set((ROOT / "binder" / ".dockerignore").read_text().split())
+
+
 def as_wheel(folder):
     run(
         sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT
@@ -28,7 +39,7 @@ def as_wheel(folder):
 
 
 def as_repository(folder):
-    for name in ("alviz", "notebooks"):
+    for name in ("alviz", "assignments", "notebooks"):
         shutil.copytree(ROOT / name, folder / name)
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
@@ -45,6 +56,7 @@ def as_repository(folder):
     return f"git+{folder.as_uri()}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", [as_wheel, as_repository])
 def test_an_installed_copy_has_its_notebooks_and_assets(tmp_path, package):
     site = tmp_path / "site"
@@ -53,11 +65,14 @@ def test_an_installed_copy_has_its_notebooks_and_assets(tmp_path, package):
     elsewhere = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
     run(site / "bin" / "alviz", "lab", "--copy-only", **elsewhere)
     copied = sorted(path.name for path in (tmp_path / "alviz-notebooks").rglob("*.*"))
-    assert copied == [*NOTEBOOKS, "exercises.py"]
+    others = ["batches.ipynb", "words.ipynb", "exercises.py", "voila.json"]
+    figures = [path.name for path in ROOT.glob("notebooks/figures/*")]
+    assert copied == sorted([*NOTEBOOKS, *others, *figures])
     script = "import alviz; alviz.OptimizerStepper().to_html('page.html'); print(alviz.__file__)"
     assert run(sys.executable, "-c", script, **elsewhere).startswith(str(site))
     assert ".alviz-chart {" in (tmp_path / "page.html").read_text(encoding="utf-8")
     assert (site / "alviz" / "py.typed").exists()
+    assert with_solutions(site.rglob("*.ipynb")) == []
 
 
 def test_lab_never_overwrites_an_edited_notebook(tmp_path, capsys):

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 TOUR = "00-tour.ipynb"
-SOLUTIONS = "solutions/exercises.py"  # to the lessons' exercises; the assignments' are not copied
+# Voilà reads voila.json, which has it end the kernels of visitors who have left.
+SHIPPED = ("*.ipynb", "assignments/*.ipynb", "figures/*", "solutions/exercises.py", "voila.json")
 
 
 def register(subparsers: Any) -> None:
@@ -37,11 +38,7 @@ def copy_notebooks(folder: Path) -> list[Path]:
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file. Name a folder for the notebooks.")
     shipped, differing = notebook_folder(), []
-    for source in [
-        *sorted(shipped.glob("*.ipynb")),
-        *shipped.glob("figures/*"),
-        shipped / SOLUTIONS,
-    ]:
+    for source in sorted(path for pattern in SHIPPED for path in shipped.glob(pattern)):
         target = folder / source.relative_to(shipped)
         if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[2]
-SOURCE = ROOT / "notebooks" / "assignments" / "source"
+SOURCE = ROOT / "assignments" / "source"
 # Mistakes that pass the visible tests, and the points that are left after the hidden ones.
 MISTAKES = {
     "batches": (
@@ -26,6 +26,7 @@ MISTAKES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MISTAKES)
 def test_a_right_a_wrong_and_an_empty_submission_get_their_grades(name, tmp_path):
     def nbgrader(*arguments):
@@ -41,6 +42,9 @@ def test_a_right_a_wrong_and_an_empty_submission_get_their_grades(name, tmp_path
     released = tmp_path / "release" / name / f"{name}.ipynb"
     for secret in ("SOLUTION", "HIDDEN", "Marking guide", "range(20)"):
         assert secret not in released.read_text(encoding="utf-8")
+    shipped = ROOT / "notebooks" / "assignments" / released.name
+    texts = [[cell.source for cell in nbformat.read(path, 4).cells] for path in (shipped, released)]
+    assert texts[0] == texts[1], "Run: make assignments"
 
     solved = nbformat.read(SOURCE / name / f"{name}.ipynb", 4).cells
     mistakes, points_left = MISTAKES[name]
