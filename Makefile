@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SCRATCH ?= $(CURDIR)/.venv/scratch
-.PHONY: lab test lint bench binder test-oldest test-newest screenshots recording
+.PHONY: lab test test-all lint bench binder test-oldest test-newest screenshots recording assignments
 
 lab: .venv/.has-lab
 	$(BIN)/alviz lab $(ARGS)
 
 test: .venv/.has-test
 	@if command -v npm >/dev/null; then $(MAKE) --no-print-directory node_modules; fi
-	$(BIN)/python -m pytest -n 2 --dist loadgroup $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not slow" $(ARGS)
+
+# The quick tests, and then the rest.
+test-all: test
+	$(BIN)/python -m pytest -n 2 --dist loadgroup -m slow $(ARGS)
 
 lint: .venv/.has-test .venv/.has-lint node_modules
 	$(BIN)/ruff check .
@@ -55,6 +59,13 @@ test-oldest test-newest: .venv/.has-tools node_modules
 
 screenshots: .venv/.has-test
 	$(BIN)/python -m docs.screenshots $(ARGS)
+
+# Makes the students' versions, which are the ones that ship, from assignments/source.
+assignments: .venv/.has-test
+	rm -rf $(SCRATCH)/course && mkdir -p $(SCRATCH) && cp -r assignments $(SCRATCH)/course
+	cd $(SCRATCH)/course && for name in $$(ls source); do \
+		PATH="$(abspath $(BIN)):$$PATH" nbgrader generate_assignment --quiet $$name || exit 1; done
+	cp $(SCRATCH)/course/release/*/*.ipynb notebooks/assignments
 
 # Computes again the stored runs with which the explorer opens.
 recording: .venv/.has-lab

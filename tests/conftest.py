@@ -17,6 +17,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m selects by the markers
 def pytest_collection_modifyitems(items):
     data = os.environ.get("ALVIZ_DATA")
     reasons = {}
@@ -25,8 +26,11 @@ def pytest_collection_modifyitems(items):
     if not find_browser():
         reasons["browser"] = "no Chromium on PATH: install it, or set ALVIZ_BROWSER"
     for item in items:
+        markers = {marker.name for marker in item.iter_markers()}
+        if markers & {"browser", "paper_data"} and "smoke" not in markers:
+            item.add_marker(pytest.mark.slow)
         for marker, reason in reasons.items():
-            if item.get_closest_marker(marker):
+            if marker in markers:
                 item.add_marker(pytest.mark.skip(reason=reason))
 
 

@@ -6,10 +6,13 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
 from alviz.cli import _reproduce, main
 from tests.browser.lab import serve
 
 
+@pytest.mark.slow
 def test_lab_starts_without_an_error(tmp_path):
     with serve(tmp_path) as server:
         server.request("lab")

@@ -1,5 +1,6 @@
 """Answering a labelling widget's questions as a person would."""
 
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -7,6 +8,25 @@ from playwright.sync_api import expect
 from tests.browser.lab import part
 
 HOSTILE = "</script><script>window.hacked = 1</script><img src=x onerror=window.hacked=1> film"
+HOLD_GLANCE = """() => {
+    const [set, held] = [window.setTimeout, []];
+    window.setTimeout = (act, delay, ...rest) =>
+        delay === 300 ? void held.push(act) : set(act, delay, ...rest);
+    window.endGlance = () => {
+        window.setTimeout = set;
+        for (const act of held) act();
+    };
+}"""
+
+
+@contextmanager
+def glance_held(page):
+    """Keep open the first 300 ms of a new question, in which it takes no answer."""
+    page.evaluate(HOLD_GLANCE)
+    try:
+        yield
+    finally:
+        page.evaluate("endGlance()")
 
 
 def press(widget, key):

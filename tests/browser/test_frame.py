@@ -26,6 +26,16 @@ STALL = """() => {
     };
 }"""
 
+# It is still computing whenever Cancel is pressed.
+ENDLESS = """
+class Endless(Counter):
+    def _compute(self):
+        yield from super()._compute()
+        while True:
+            yield
+
+Endless()"""
+
 # Stretches the pause in which an output waits for its model, as a busy machine does.
 LONG_PAUSE = """{
     const set = setTimeout;
@@ -42,6 +52,7 @@ def places(widget):
     )
 
 
+@pytest.mark.smoke
 def test_panels_change_places_and_a_square_stays_square(saved_page):
     widget = saved_page(Counter())
     assert places(widget) == {"stage": "curve", "side": "square", "second-side": "list"}
@@ -143,7 +154,7 @@ def test_keys_work_in_jupyterlab_as_on_a_plain_page(notebook):
 
 
 def test_the_clicker_works_after_cancel(notebook):
-    widget = notebook.start(IMPORT + "import time\nCounter(lambda _: time.sleep(0.3), count=50)")
+    widget = notebook.start(IMPORT + ENDLESS)
     expect(part(widget, "sentence")).to_contain_text("1 2")
     widget.get_by_role("button", name="Cancel").press("Enter")
     expect(part(widget, "status")).to_contain_text("Unfinished")

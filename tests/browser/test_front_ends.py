@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import nbformat
+import pytest
 from playwright.sync_api import expect
 
 import alviz
@@ -35,6 +36,7 @@ def use_three_widgets(page):
     expect(oracle.get_by_label("your own word")).to_have_value("bad acting")
 
 
+@pytest.mark.smoke
 def test_alviz_lab_opens_the_tour_and_its_widgets_work(browser, server):
     page = browser.new_page(viewport={"width": 1280, "height": 1300})
     page.set_default_timeout(60_000)
@@ -84,6 +86,8 @@ def test_voila_serves_every_widget_on_one_page(browser, tmp_path):
         expect(drawn).to_have_count(len(alviz.widgets.__all__), timeout=180_000)
         use_three_widgets(page)
         page.close()
+    # Each load of the page starts a kernel, and the copied voila.json sees that it ends.
+    assert "Culling kernels with idle durations > 300" in (tmp_path / "server.log").read_text()
 
 
 def test_under_voila_a_visitor_gets_her_answers_back_and_nobody_elses(browser, tmp_path):

@@ -1,7 +1,14 @@
 from playwright.sync_api import expect
 
 import alviz
-from tests.browser.answering import HOSTILE, downloaded, expect_standing, press, volunteer
+from tests.browser.answering import (
+    HOSTILE,
+    downloaded,
+    expect_standing,
+    glance_held,
+    press,
+    volunteer,
+)
 from tests.browser.lab import Notebook, enlarge, open_settings, part, settled
 
 
@@ -66,8 +73,10 @@ def test_no_key_labels_by_accident(notebook):
     keyboard, text = notebook.page.keyboard, part(widget, "question")
     expect(text).to_contain_text(HOSTILE)
     expect(widget.locator(".alviz-answers")).to_have_attribute("data-ready", "true")
-    widget.get_by_role("button", name="<b>a</b>").dblclick()
-    expect_standing(notebook.page.locator(".alviz").last, "1 answer,")
+    with glance_held(notebook.page):  # so this is a double click, however slow the machine
+        for _ in range(2):
+            widget.get_by_role("button", name="<b>a</b>").click()
+            expect_standing(notebook.page.locator(".alviz").last, "1 answer,")
     for _ in range(2):  # the second press, with no release between, is a repeat
         expect(widget.locator(".alviz-answers")).to_have_attribute("data-ready", "true")
         keyboard.down("2")
@@ -75,7 +84,7 @@ def test_no_key_labels_by_accident(notebook):
     keyboard.up("2")
 
     press(widget, "PageDown")
-    assert text.evaluate("(text) => text.scrollTop") > 100
+    notebook.page.wait_for_function("(text) => text.scrollTop > 100", arg=text.element_handle())
     press(widget, "PageUp")
     for key, count in [("Shift+U", 1), ("r", 2), ("Control+z", 1), ("Control+Shift+z", 2)]:
         press(widget, key)

@@ -164,6 +164,7 @@ def test_a_mistaken_slide_is_named_before_anything_runs(tmp_path, capsys, entry,
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 def test_a_deck_is_built_once_until_its_lesson_changes(tmp_path, capsys):
     paths = []
     for title in ("One", "One", "Two"):

@@ -70,6 +70,7 @@ def exported(request, tmp_path_factory):
     return folder / "site" / f"{path.stem}.html"
 
 
+@pytest.mark.slow
 def test_lesson_runs_exports_and_its_claims_hold(exported):
     page = exported.read_text(encoding="utf-8")
     assert '<div id="alviz-' in page
@@ -121,6 +122,7 @@ def test_the_tour_links_every_lesson_and_no_link_is_dead():
     assert set().union(*links) <= {path.name for path in NOTEBOOKS}
 
 
+@pytest.mark.slow
 def test_export_names_a_failing_notebook_and_spares_other_pages(tmp_path, capsys):
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("1 / 0")])
     assert export(notebook, tmp_path / "01-broken.ipynb") == 1

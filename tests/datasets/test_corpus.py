@@ -36,6 +36,7 @@ def test_built_in_reviews():
     assert hashlib.sha256("\n".join(corpus.texts).encode()).hexdigest()[:16] == "11be7cc729d699c2"
 
 
+@pytest.mark.slow
 def test_all_reviews():
     corpus = load_corpus("reviews-all")
     assert Counter(corpus.y) == {"neg": 12500, "pos": 12500}

@@ -47,6 +47,7 @@ for megabytes in (2, 4, 6, 9, 13, 18, 25, 35, 50, 70, 100, 140, 200):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.linux
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_DATA")
 @pytest.mark.parametrize("work", ["numbers", "texts", "phrases"])

@@ -113,6 +113,7 @@ def test_a_name_three_classes_and_a_learner_that_wants_more_neighbours_than_ther
     assert result[result["round"] == 4]["accuracy"].min() > 0.85
 
 
+@pytest.mark.slow
 def test_results_depend_on_the_seed_but_not_on_the_jobs_or_the_rivals():
     def noisy(candidates, rng):
         return rng.random(len(candidates))

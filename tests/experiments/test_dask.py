@@ -16,6 +16,7 @@ Y = np.arange(90) % 2
 X = np.random.default_rng(0).normal(size=(90, 4)) + Y[:, None]
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_serial_results_even_when_a_worker_dies(tmp_path, monkeypatch):
     parent, folder = os.getpid(), str(tmp_path)
 

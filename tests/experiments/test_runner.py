@@ -48,6 +48,7 @@ def test_a_seed_never_changes():
     assert derive_seed(0, "a", 1) == derive_seed(np.int64(0), "a", np.int32(1)) == 3731526036
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "backend",
     [

@@ -60,6 +60,7 @@ def test_the_published_table_agrees_with_the_papers_own_summary():
     assert sum(row[4] > row[2] for row in lda) == 3  # p = 5 helps
 
 
+@pytest.mark.slow
 def test_the_command_takes_a_file_resumes_and_draws(corpus, tmp_path, monkeypatch, capsys):
     def interrupt(*arguments, **options):
         raise KeyboardInterrupt

@@ -43,6 +43,7 @@ def test_any_sequence_of_actions_resumes_exactly(tmp_path_factory, actions):
         assert resumed.history().to_frame().equals(session.history().to_frame())
 
 
+@pytest.mark.slow
 def test_a_killed_process_loses_nothing(pets, path, answer):
     (path.parent / "corpus.json").write_text(json.dumps([pets.texts, pets.y.tolist()]))
     script = """

@@ -128,6 +128,7 @@ def test_other_methods_refuse_a_large_pool(method):
         select_batch(X, 5, method=method, approximate=True)
 
 
+@pytest.mark.slow
 def test_sparse_rows_stay_sparse_and_no_square_matrix_is_formed():
     rng = np.random.default_rng(0)
     words = sparse.random_array((7000, 100_000), density=1e-4, random_state=rng, format="csr")

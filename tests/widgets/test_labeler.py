@@ -318,6 +318,7 @@ sys.stdin.read()
 """
 
 
+@pytest.mark.slow
 def test_another_process_is_refused_and_its_death_loses_nothing():
     FRAME.to_csv("rows.csv")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -138,6 +138,7 @@ def test_the_headline_credits_the_word_that_was_changed(ask, oracle):
     assert oracle._shown["effect"].items() >= (expected | {"verb": "undo"}).items()
 
 
+@pytest.mark.slow
 def test_another_kernel_gets_its_own_default_journal(oracle, tickets):
     tickets.to_csv("tickets.csv")
     script = (

@@ -233,6 +233,7 @@ def test_animation_has_a_frame_for_each_state(tmp_path):
         stepper.save_animation(tmp_path / "run.mp4")
 
 
+@pytest.mark.slow
 def test_no_memory_piles_up_over_200_changes():
     stepper = OptimizerStepper(method="greedy", n_points=12)
     sizes = []
