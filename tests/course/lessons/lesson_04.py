@@ -9,7 +9,7 @@ from scipy import stats
 import alviz
 from tests.browser.lab import part
 
-STUDY = Path(__file__).parents[3] / "docs" / "guo-study.md"
+STUDY = Path(__file__).parents[3] / "benchmarks" / "README.md"
 
 
 def claims(one_split, first, second, paired, unpaired, many_splits):

@@ -10,7 +10,7 @@ from tests.browser.lab import part
 
 MIXES = [f"{tenths / 10:g}" for tenths in range(11)]
 AUTO = "auto, for words at 0.2"
-STUDY = Path(__file__).parents[3] / "docs" / "sindhwani-study.md"
+STUDY = Path(__file__).parents[3] / "benchmarks" / "README.md"
 
 
 def by_query(explorer):
