@@ -150,7 +150,7 @@ def _batch_rows(folder: Path) -> Iterator[Row]:
         f"the next batch, {N_TEXTS:,} texts", max(waits), reference=reference, theirs=theirs,
         target=under(1),
         method=f"{N_TEXTS:,} {_CORPUS}, in 8 classes. The slowest of 20 batches of 10 by "
-        "matrix-margin, with the measures of progress and the first card. The reference fits "
+        "k-means-margin, with the measures of progress and the first card. The reference fits "
         "logistic regression on the same 200 labels, and takes the 10 smallest margins.",
     )  # fmt: skip
     yield Row(

@@ -39,7 +39,7 @@ class BatchLearner:
 
     KIND = "batch"
     DEFAULTS: ClassVar[Mapping[str, Any]] = {
-        "strategy": "matrix-margin",
+        "strategy": "k-means-margin",
         "batch_size": 10,
         "budget": None,
         "random_state": 0,

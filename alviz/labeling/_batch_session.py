@@ -28,7 +28,7 @@ class BatchSession(Session[BatchLearner]):
     journal : path, optional
         Each answer, change and undo is on disk in this file before it counts. An existing journal
         is resumed. If rows were added, removed or sorted in the meantime, the answers follow them.
-    strategy : name, Strategy or function, default "matrix-margin"
+    strategy : name, Strategy or function, default "k-means-margin"
         Anything that `alviz.strategies.as_strategy` takes. A copy of a row that has an answer is
         never asked about.
     batch_size : int, default 10

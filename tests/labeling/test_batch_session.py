@@ -20,7 +20,7 @@ from sklearn.svm import LinearSVC
 
 import alviz
 from alviz.labeling import BatchSession
-from alviz.strategies import Find
+from alviz.strategies import Find, KMeans
 from alviz.strategies._learner import logistic
 from tests.labeling.tickets import CLASSES, answer_rows, sheet, true_label
 
@@ -72,31 +72,33 @@ def test_any_history_matches_a_stack_of_snapshots_and_resumes_alike(actions):
             assert (resumed.redo() is None) == (not future)
 
 
-def test_the_default_is_matrix_partition_and_then_the_smallest_margins():
-    session = BatchSession(NUMBERS, classes=CLASSES, batch_size=4)
+def test_the_default_is_k_means_and_then_the_smallest_margins():
+    session = BatchSession(NUMBERS, classes=CLASSES, batch_size=2)
     X = StandardScaler().fit_transform(NUMBERS)
-    assert {query.row for query in session.ask_batch()} == set(alviz.select_batch(X, 4).indices)
+    assert {query.row for query in session.ask_batch()} == set(
+        KMeans().query(X, [None] * 40, None, 2)
+    )
     assert "likeliest" not in session.explain(session.ask())
     rows = answer_rows(session, FRAME, 20)
     model = logistic(class_weight="balanced").fit(X[rows], [true_label(FRAME, r) for r in rows])
     shares = model.predict_proba(X)
-    unsure = [row for row in np.argsort(abs(shares[:, 0] - 0.5)) if row not in rows][:12]
+    unsure = [row for row in np.argsort(abs(shares[:, 0] - 0.5)) if row not in rows][:10]
     batch = session.ask_batch()
     assert {query.row for query in batch} <= set(unsure)
     frame = session.predictions()
     assert_allclose(frame[["probability_billing", "probability_bug"]], shares, atol=1e-3)
     assert_allclose(frame["probability"], shares.max(axis=1), atol=1e-3)
 
-    session.tell(batch[2], "bug")  # in any order, and the card keeps to the batch's own model
+    session.tell(batch[1], "bug")  # in any order, and the card keeps to the batch's own model
     assert session.ask() == batch[0]
     first = frame.iloc[batch[0].row]
     assert "unsure" in (card := session.explain(batch[0]))
     assert f"are {first['predicted']} ({first['probability']:.0%}) and" in card
     with pytest.raises(ValueError, match="answered already"):
-        session.tell(batch[2], "bug")
+        session.tell(batch[1], "bug")
 
 
-@pytest.mark.parametrize("strategy", ["matrix-margin", "margin", "random"])
+@pytest.mark.parametrize("strategy", ["k-means-margin", "matrix-margin", "margin", "random"])
 @pytest.mark.parametrize("data", [NUMBERS[:6], FRAME["text"][:6]], ids=["table", "texts"])
 @pytest.mark.filterwarnings("ignore:.*two classes")
 def test_no_copy_of_an_answered_row_is_asked_about(data, strategy):
@@ -119,6 +121,15 @@ def test_a_skipped_row_counts_as_a_filled_gap(strategy):
     assert {query.row for query in session.ask_batch()} == set(expected)
 
 
+def test_a_resumed_journal_keeps_a_strategy_that_is_no_longer_the_default(tmp_path):
+    options = {"classes": CLASSES, "journal": tmp_path / "rows.jsonl"}
+    with BatchSession(NUMBERS, strategy="matrix-margin", batch_size=4, **options) as session:
+        first = answer_rows(session, FRAME, 4)
+    expected = alviz.select_batch(StandardScaler().fit_transform(NUMBERS), 4, labeled=first)
+    with BatchSession(NUMBERS, **options) as session:
+        assert {query.row for query in session.ask_batch()} == set(expected.indices)
+
+
 def test_classes_of_minus_one_to_one_are_three_classes_without_a_warning():
     session = BatchSession(NUMBERS, classes=[-1, 0, 1], batch_size=21)
     for place, query in enumerate(session.ask_batch()):
@@ -130,7 +141,7 @@ def test_features_are_used_unscaled_while_the_text_is_shown():
     E = np.random.default_rng(0).normal(size=(40, 3)) * [10, 1, 0.01]
     session = BatchSession(TEXTS, classes=CLASSES, features=E)
     batch = session.ask_batch()
-    assert {query.row for query in batch} == set(alviz.select_batch(E, 10).indices)
+    assert {query.row for query in batch} == set(KMeans().query(E, [None] * 40, None, 10))
     assert [query.text for query in batch] == [TEXTS[query.row] for query in batch]
     rows = answer_rows(session, FRAME, 10)
     model = logistic(class_weight="balanced").fit(E[rows], [true_label(FRAME, r) for r in rows])

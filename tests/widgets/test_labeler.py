@@ -55,7 +55,7 @@ def answer(ask):
 
 
 def test_batches_are_select_batchs_given_the_labels_so_far(answer):
-    widget, X = labeler(), StandardScaler().fit_transform(FRAME)
+    widget, X = labeler(strategy="matrix"), StandardScaler().fit_transform(FRAME)
     first, second = answer(widget, 4), answer(widget, 4)
     assert set(first) == set(alviz.select_batch(X, 4).indices)
     assert set(second) == set(alviz.select_batch(X, 4, labeled=first).indices)
@@ -187,7 +187,7 @@ def test_any_strategy_and_one_that_fails(answer, ask):
     assert widget.strategy == "your KCenter"
     widget.close()
     again = labeler()
-    assert (again.strategy, current(again)) == ("matrix-margin", following)
+    assert (again.strategy, current(again)) == ("k-means-margin", following)
     assert "your KCenter, which was not passed" in " ".join(again._shown["journal"]["notices"])
 
 

@@ -30,7 +30,7 @@ class _StrategySetting(Setting[Any]):
 
     def __init__(self) -> None:
         choices = {name: name for name in NAMED}
-        super().__init__("matrix-margin", lambda value, _: value, choices=choices)
+        super().__init__("k-means-margin", lambda value, _: value, choices=choices)
 
     def validate(self, obj: Any, value: Any) -> str:
         """Return the name to store."""
@@ -56,7 +56,7 @@ class BatchLabeler(LabelingWidget):
         measure you. To name columns, pass the result of `load_table` or `load_corpus`.
     classes : list, optional
         In the order of their keys. Needed unless your data's labels show them all.
-    strategy : name, Strategy or function, default "matrix-margin"
+    strategy : name, Strategy or function, default "k-means-margin"
         Anything that `alviz.strategies.as_strategy` takes.
     batch_size : int, default 10
         Changing this or the strategy replaces the rest of the present batch.

@@ -24,7 +24,7 @@ def claims(corpus, oracle, model, accuracy, labeler, race):
     assert round(error, 3) == 0.057
     assert [round(0.8 + k * error, 2) for k in (-2, 2)] == [0.69, 0.91]
 
-    assert labeler.strategy == "matrix-margin"
+    assert labeler.strategy == "k-means-margin"
     runs = race.result.assign(strategy=lambda runs: runs["strategy"].str.lower())
     last = runs[runs["round"] == runs["round"].max()].pivot_table("accuracy", "repeat", "strategy")
     lead = last["random"] - last["leftmost"]
