@@ -16,24 +16,31 @@ def with_module(browser):
     page.close()
 
 
-def test_an_echo_of_an_older_setting_does_not_undo_a_newer_one(with_module):
-    shown, sent = with_module(
+def test_quick_changes_are_gathered_and_no_late_answer_undoes_them(with_module):
+    shown, sent, in_the_end = with_module(
         "link",
         """async ({ Link }) => {
-            const state = { _rules: {}, pick: 1 };
-            const { promise: sent, resolve } = Promise.withResolvers();
+            const state = { _rules: { size: { computes: true } }, size: 0 };
+            const [messages, listeners, shown] = [[], {}, []];
             const link = new Link({
                 get: (name) => state[name],
-                set: (name, value) => { state[name] = value; },
-                save_changes: () => resolve(state.pick),
-                on() {},
+                send: (message) => messages.push(message),
+                on: (event, listener) => { listeners[event] = listener; },
             });
-            link.set({ pick: 2 });
-            state.pick = 1;
-            return [link.get("pick"), await sent];
+            const answer = async ({ reply }, size) => {
+                state.size = size;
+                listeners["msg:custom"]({ reply });
+                await new Promise(requestAnimationFrame);
+                shown.push(link.get("size"));
+            };
+            for (let i = 0; i < 10; i++) link.set({ size: link.get("size") + 1 });
+            await answer(messages[0], 1);
+            await answer(messages[1], 10);
+            state.size = 3;
+            return [shown, messages.map(({ values }) => values.size), link.get("size")];
         }""",
     )
-    assert (shown, sent) == (2, 2)
+    assert (shown, sent, in_the_end) == ([10, 10], [1, 10], 3)
 
 
 def test_a_layer_shows_each_frame_in_order_and_makes_only_what_is_new(with_module):

@@ -23,7 +23,7 @@ from alviz.widgets.batch_playground.model import (
     check_picks,
     check_points,
 )
-from alviz.widgets.kit.data import TableOrTextsWidget
+from alviz.widgets.kit.data import TableOrTextsWidget, positions_as_names
 from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
@@ -101,6 +101,7 @@ class BatchPlayground(TableOrTextsWidget):
         "restore",
     )  # fmt: skip
     _main_controls = ("tau_factor", "reveal", "tool")
+    _off_screen = ("names",)
 
     batch_size = whole(4, low=1, high=MAX_BATCH)
     batch = Setting[Any](None, check_batch, computes=False)
@@ -162,6 +163,9 @@ class BatchPlayground(TableOrTextsWidget):
     def _on_show(self) -> _Game:
         assert self._game is not None
         return self._game
+
+    def _stand_ins(self) -> Scene:
+        return {"names": positions_as_names(self._on_show().sample.rows)}
 
     def _release(self) -> None:
         self._game = None

@@ -225,7 +225,7 @@ export function drawMap(chart, view) {
   drawNodes(chart, shown, xs, ys, [0.17, 0.32]);
   for (const { i, left, style } of tags) chart.write(left, ys[i], names[i], style);
   if (over >= 0) {
-    const lines = names[over].match(/\S.{0,54}(?=\s|$)|\S{55}/gu) ?? ["(empty)"];
+    const lines = names[over].match(/\S.{0,54}(?=\s|$)|\S{55}/gu) ?? ["(no text)"];
     const score = isShown(over) ? [`score ${signed(spread.scores[over])}`] : [];
     chart.tip(...lines.slice(0, 4).map((line, k) => (k === 3 ? `${line}…` : line)), ...score);
   }

@@ -68,7 +68,10 @@ function addEditor(app, onDrawn) {
     if (text !== filled) box.value = filled = text;
     box.hidden = draw.hidden = !lines;
     const rule = `One on each line. Beyond ${limits[0]} sentences or ${limits[1]} different words, the graph becomes a map.`;
-    fill(advice, lines ? rule : "This corpus has too much text to edit here.");
+    const lack = app.live
+      ? "This corpus has too much text to edit here."
+      : "They are not saved here.";
+    fill(advice, lines ? rule : lack);
   });
   panel.append(el("b", {}, "Your sentences"), advice, box, draw);
   const isOpen = () => (app.get("panels") ?? []).includes("sentences");

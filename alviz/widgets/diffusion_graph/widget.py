@@ -1,6 +1,6 @@
 """`DiffusionGraph`: click a word or a document, and see its label spread."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from alviz.plots._diffusion import (
     leanings,
     n_strongest,
     semantic_plane,
+    short,
     spread,
 )
 from alviz.widgets.diffusion_graph import figure
@@ -119,8 +120,9 @@ class DiffusionGraph(CorpusWidget):
     }
     _controls = ("label_word", "edit", "clear", "data", "model", "p", "mu", "form")
     _main_controls = ("label_word", "edit")
+    _off_screen = ("spread", "lines")
 
-    sentences = Setting[Any](None, check_list)
+    sentences = Setting[Any](None, check_list).tag(sync=False)  # a notebook must not store them
     word_labels = Setting[Any](None, check_labels)
     document_labels = Setting[Any](None, check_labels)
     classes = Setting[Any](None, check_list)
@@ -207,6 +209,18 @@ class DiffusionGraph(CorpusWidget):
         self._prepared, self._given, self._fitted = prepared, given, model
         self._nodes = node_frame(model, corpus.texts, split.vocabulary, given)
         self._show(scene, _note(graph, view, p))
+
+    @property
+    def _has_own_data(self) -> bool:
+        return super()._has_own_data or self.sentences is not None
+
+    def _stand_ins(self) -> Scene:
+        """Keep the start of each name on a graph, and on a map the labelled and listed words."""
+        view: Spread = self._shown["spread"]
+        is_named = view.is_word & (view.labels != UNLABELED) | (view.edges is not None)
+        is_named[view.strongest] |= self.reveal and "strongest" in self._panels_on_show()
+        names = [short(name) if is_named[i] else "" for i, name in enumerate(view.names)]
+        return {"spread": replace(view, names=names), "lines": None}
 
     def _saved_scene(self, with_texts: bool) -> Scene:
         """Add a small graph's kernel, so that the page can be labelled with no Python."""

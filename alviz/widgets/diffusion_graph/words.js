@@ -17,7 +17,7 @@ const quoted = (text) => `“${text.length > 60 ? `${[...text].slice(0, 58).join
 /** About the node under the pointer or the cursor. @param {View} view */
 export function describeNode({ spread, active: i, isShown }) {
   const { classes, labels, leaning, distances, scores } = spread;
-  const name = `The ${spread.is_word[i] ? "word" : "document"} ${quoted(spread.names[i])}`;
+  const name = `The ${spread.is_word[i] ? "word" : "document"} ${spread.names[i] ? quoted(spread.names[i]) : "here"}`;
   let place = `is ${count(distances[i], "edge")} from a label`;
   if (distances[i] < 0) place = "has no path to a label";
   if (labels[i] >= 0) place = `is labelled ${classes[labels[i]]}`;

@@ -21,12 +21,11 @@ from matplotlib.figure import Figure
 from alviz.widgets.kit import assets, errors, lifetime, page
 from alviz.widgets.kit.figure import Panel, draw_panels
 from alviz.widgets.kit.results import Announcer
-from alviz.widgets.kit.scene import Scene, encode
+from alviz.widgets.kit.scene import Scene, as_text, encode
 from alviz.widgets.kit.settings import SETTINGS_VERSION, PartsSetting, Setting, flag, with_signature
 from alviz.widgets.kit.work import Job, Work
 
 _OUTPUT_NUMBERS = itertools.count()
-_SCENE_NUMBERS = itertools.count(1)
 
 
 @dataclass(frozen=True)
@@ -74,6 +73,7 @@ class Widget(anywidget.AnyWidget):
     _page_variants: Mapping[str, Sequence[Any]] = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         if "_module" in vars(cls):
             cls.__init__ = with_signature(cls.__init__, cls._declared())  # type: ignore[method-assign]
 
@@ -92,6 +92,7 @@ class Widget(anywidget.AnyWidget):
         # JupyterLab delivers a widget's messages on another thread than the one that runs cells.
         self._lock = threading.RLock()
         self._shown: Scene = {}
+        self._n_scenes = 0
         self._shown_for: dict[str, Any] | None = None
         self._is_settling = False
         self._error = self._note = ""
@@ -142,6 +143,9 @@ class Widget(anywidget.AnyWidget):
         """Return the panels that show while ``panels`` is None, the large one first."""
         return list(self._panels)[:3]
 
+    def _panels_on_show(self) -> Sequence[str]:
+        return self.panels or self._default_panels()
+
     def _release(self) -> None:
         """Let go of models and large arrays. It may be called twice, or after a failed start."""
 
@@ -152,7 +156,15 @@ class Widget(anywidget.AnyWidget):
 
     def _saved_scene(self, with_texts: bool) -> Scene:
         """Return the scene for a page. It may hold more than is on screen only with_texts."""
-        return {k: v for k, v in self._shown.items() if with_texts or k not in self._off_screen}
+        return self._shown if with_texts else self._public_scene()
+
+    def _stand_ins(self) -> Scene:
+        """Return what takes the place of the ``_off_screen`` keys, if the page needs anything."""
+        return {}
+
+    def _public_scene(self) -> Scene:
+        kept = {key: value for key, value in self._shown.items() if key not in self._off_screen}
+        return kept | self._stand_ins()
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -248,11 +260,11 @@ class Widget(anywidget.AnyWidget):
         """Send a scene to the browser, with a line for the status bar."""
         self._shown, self._shown_for, self._note = scene, self._started_for, note
         self._shown_work = self._work
-        is_private = self._has_own_data
-        left_out = [key for key in self._off_screen if is_private and key in scene]
-        stored = {key: value for key, value in scene.items() if key not in left_out}
-        # The number makes the page ask again, even if only what is left out has changed.
-        self._scene = encode(stored | ({"offScreen": next(_SCENE_NUMBERS)} if left_out else {}))
+        self._n_scenes += 1
+        if self._has_own_data and self._off_screen:
+            self._on_off_screen()  # first, so that the page never draws the stand-ins
+            scene = self._public_scene() | {"sceneNumber": self._n_scenes}
+        self._scene = encode(scene)
         self._send_status()
 
     def _refresh(self, *, at_once: bool = True, force: bool = False) -> None:
@@ -294,9 +306,14 @@ class Widget(anywidget.AnyWidget):
             for name, value in (self._shown_for or {}).items():
                 setattr(self, name, value)
 
-    def _on_off_screen(self) -> Any:
-        """Hand over the rest of the scene in a message, which a notebook does not store."""
-        return encode({key: self._shown[key] for key in self._off_screen if key in self._shown})
+    def _on_off_screen(self) -> None:
+        """Send the rest of the scene in a message, which a notebook does not store."""
+        rest = {key: self._shown[key] for key in self._off_screen if key in self._shown}
+        self.send({"sceneNumber": self._n_scenes, "rest": encode(rest, as_text)})
+
+    def _on_set(self, **settings: Any) -> None:
+        self.set_state(settings)
+        self.send_state(list(settings.keys() & self.keys))  # as they are now, refused or not
 
     def _on_cancel(self) -> None:
         if self._work is not None:
@@ -316,12 +333,10 @@ class Widget(anywidget.AnyWidget):
     def _on_message(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
         result = None
         with self._showing_errors():
-            if message["action"] == "off_screen":  # the page asks by itself, so an error stays
-                result = self._on_off_screen()
-            elif message["action"] != "ping":  # which only asks whether Python has caught up
-                self._error = ""
-                result = getattr(self, f"_on_{message['action']}")(*buffers, **message["values"])
-                self._announce()
+            if (action := message["action"]) not in ("set", "off_screen"):
+                self._error = ""  # a new attempt; those two leave the last one's message on show
+            result = getattr(self, f"_on_{action}")(*buffers, **message["values"])
+            self._announce()
         reply = {"reply": message["reply"]}
         if isinstance(result, Download):
             self.send(reply | {"file": result.name, "result": True}, [result.content])
@@ -357,7 +372,7 @@ class Widget(anywidget.AnyWidget):
 
     def _figure(self) -> Figure:
         with self._lock:
-            panels = [self._panels[name] for name in self.panels or self._default_panels()]
+            panels = [self._panels[name] for name in self._panels_on_show()]
             is_covered = self.reveal is False
             return draw_panels(panels, self._view(), self._figure_size, is_covered=is_covered)
 
@@ -404,8 +419,9 @@ class Widget(anywidget.AnyWidget):
         self.wait()
 
     def _computed_state(self, include_texts: bool) -> dict[str, Any]:
-        scene = self.wait()._saved_scene(include_texts or not self._has_own_data)
-        return {"_scene": scene, "_status": self._status}
+        is_private = self._has_own_data and not include_texts
+        scene = self.wait()._saved_scene(not is_private)
+        return {"_scene": scene, "_status": self._status, "_texts_left_out": is_private}
 
 
 def show_as_html(variants: Mapping[str, Sequence[Any]]) -> None:

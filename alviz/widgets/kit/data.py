@@ -138,3 +138,8 @@ class TableOrTextsWidget(DataWidget):
 def sample_features(source: Table | Corpus, rows: Ints, train: Ints) -> Matrix:
     """Return X for some rows, with scaling or vocabulary fitted on ``rows[train]``."""
     return FittedFeatures(source, rows[train], read_once=False).matrix(rows)
+
+
+def positions_as_names(rows: Ints) -> list[str]:
+    """Return names for rows whose own names may be private. They cannot be taken for an index."""
+    return [f"#{row}" for row in rows]

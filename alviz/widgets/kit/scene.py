@@ -1,5 +1,6 @@
 """A scene is what the browser draws: plain values and arrays, the arrays sent as binary."""
 
+import base64
 import dataclasses
 import math
 from collections.abc import Callable, Mapping
@@ -37,3 +38,8 @@ def levels(values: Any) -> Any:
     """Return values scaled from least to greatest as bytes, for a picture that shows no digits."""
     span = np.ptp(values)
     return np.rint(255 * (values - values.min()) / (span if span > 1e-12 else 1)).astype(np.uint8)
+
+
+def as_text(content: bytes) -> str:
+    """Pack an array's bytes for a place that takes only JSON."""
+    return base64.b64encode(content).decode()

@@ -17,6 +17,7 @@ from alviz.partition._kernels import covariance, median_tau
 from alviz.partition._problem import Problem
 from alviz.partition._solve import Options, solve
 from alviz.partition._trace import Batch, RelaxationTrace, problem_of
+from alviz.plots._partition import MAX_NAMED
 from alviz.plots._solver_steps import (
     Columns,
     References,
@@ -26,7 +27,7 @@ from alviz.plots._solver_steps import (
     references,
     result_state,
 )
-from alviz.widgets.kit.data import DataWidget
+from alviz.widgets.kit.data import DataWidget, positions_as_names
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, choice, number, whole
@@ -105,6 +106,7 @@ class PartitionWidget(DataWidget):
     """The settings of one run of a solver."""
 
     _offered = catalogue.TABLES
+    _off_screen = ("names",)
     _opening_seed: ClassVar[int]
     _opening_shows: ClassVar[str]  # what that seed was picked to show, on the small moons
 
@@ -142,6 +144,11 @@ class PartitionWidget(DataWidget):
 
     def _finished(self) -> Solved:
         return self.wait()._solved
+
+    def _stand_ins(self) -> Scene:
+        rows = self._solved.rows[self._solved.run.columns.rows]
+        is_named = len(rows) <= MAX_NAMED  # then every name is drawn
+        return {"names": self._shown["names"] if is_named else positions_as_names(rows)}
 
     def _release(self) -> None:
         self.__dict__.pop("_solved", None)

@@ -19,7 +19,7 @@ from alviz.plots._comparison import standings
 from alviz.strategies._base import check_strategy
 from alviz.strategies._random import Random
 from alviz.strategies._resolve import as_strategy
-from alviz.widgets.kit.data import sample_features
+from alviz.widgets.kit.data import positions_as_names, sample_features
 from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene, levels
@@ -88,6 +88,7 @@ class StrategyRace(StrategyWidget):
         *("start_per_class", "n_repeats", "random_state", "view", "compare"),
     )
     _main_controls = ("data", "batch_size", "show_classes")
+    _off_screen = ("names",)
 
     strategies = HeldSetting(("uncertainty", "matrix"), "_hold_strategies")
     learner = HeldSetting("svm", "_hold_learner")
@@ -226,6 +227,9 @@ class StrategyRace(StrategyWidget):
             "lanes": list(entrants),
             "nLabeled": race.n_labeled,
         }
+
+    def _stand_ins(self) -> Scene:
+        return {"names": positions_as_names(self._race.rows[self._race.train])}
 
     def _release(self) -> None:
         if self._raced_for is not None:

@@ -1,7 +1,7 @@
 """The runs behind Figure 2 of Sindhwani et al. (2009): one for each way of choosing words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Self
 
@@ -72,6 +72,15 @@ class SchemeRace:
             length=min(int(split["length"]) for split in splits),
             lanes=lanes,
         )
+
+    def without_words(self) -> Self:
+        """Return the same race with "…" for every word."""
+
+        def blank(splits: list[list[str]]) -> list[list[str]]:
+            return [["…"] * len(words) for words in splits]
+
+        lanes = [replace(lane, words=blank(lane.words)) for lane in self.lanes]
+        return replace(self, starts=blank(self.starts), lanes=lanes)
 
     def frame(self, split: int) -> pd.DataFrame:
         """Return each scheme's mean curves, beside its words and their answers on one split."""

@@ -10,6 +10,7 @@ from alviz._checks import check_choice
 from alviz.widgets.kit.corpus import MODELS, WORD_SCHEMES, CorpusWidget
 from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
+from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, choice, whole
 from alviz.widgets.kit.work import Job
 from alviz.widgets.word_kit.splits import Arrays, over_splits
@@ -70,6 +71,7 @@ class WordRace(CorpusWidget):
         *("n_queries", "n_splits", "random_state", "split"),
     )
     _main_controls = ("oracle_words",)
+    _off_screen = ("race",)
 
     schemes = Setting(_PAPERS_SCHEMES, _check_schemes)
     model = choice("grads", {name: text for name, text in MODELS.items() if name != "rls"})
@@ -109,6 +111,9 @@ class WordRace(CorpusWidget):
             simulate=partial(simulate_race, rules, schemes),
             show=show,
         )
+
+    def _stand_ins(self) -> Scene:
+        return {"race": self._shown["race"].without_words()}
 
     def _view(self) -> RaceMoment:
         race: SchemeRace = self._shown["race"]

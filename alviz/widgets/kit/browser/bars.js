@@ -5,6 +5,9 @@ import { saveView } from "./save.js";
 
 /** @import { App } from "./app.js" */
 
+const TEXTS_LEFT_OUT =
+  "Of the data’s texts and names, this page holds only those on screen. Its author can save a page with all of them: to_html(path, include_texts=True).";
+
 /** A button that shows and hides a node. @param {string} label @param {HTMLElement} node */
 function opener(label, node) {
   const toggle = button(label, () => {
@@ -54,7 +57,8 @@ export function statusBar(app) {
   app.always(() => {
     const { error = "", note = "", progress = null, paused = false } = app.get("_status");
     fill(problem, error);
-    fill(message, silence || note);
+    const leftOut = app.get("_texts_left_out") ? TEXTS_LEFT_OUT : "";
+    fill(message, silence || `${note} ${leftOut}`.trim());
     bar.hidden = progress === null;
     bar.value = progress ?? 0;
     cancel.hidden = progress === null || paused;

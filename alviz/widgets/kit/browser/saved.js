@@ -33,7 +33,6 @@ function savedModel(state) {
     },
     on: (type, listener) => events.addEventListener(type, listener),
     off: (type, listener) => events.removeEventListener(type, listener),
-    save_changes() {},
     send() {},
   };
 }
