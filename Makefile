@@ -36,6 +36,12 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@ .venv/.has-lab
 
+# What Colab has loaded before a notebook can install anything, for tests/widgets/test_colab.py.
+.venv/.has-test test-oldest test-newest: | .venv/colab
+.venv/colab: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-deps --target $@ traitlets==5.7.1 ipywidgets==7.7.1 \
+		ipykernel==6.17.1 ipython==7.34.0 backcall decorator ipython_genutils pickleshare
+
 node_modules: package.json
 	npm install --silent --no-package-lock --no-audit --no-fund
 	touch $@

@@ -36,3 +36,12 @@ def notebook_name() -> str:
 def is_served() -> bool:
     """Tell whether Voilà runs this kernel, for one load of a page that anyone may open."""
     return "VOILA_BASE_URL" in os.environ
+
+
+def is_unattended() -> bool:
+    """Tell whether a program such as nbclient runs the notebook, to store or publish its outputs.
+
+    Such a program has nobody to answer ``input()``, and says so with each cell.
+    """
+    request = getattr(shell(), "parent_header", None) or {}
+    return request.get("content", {}).get("allow_stdin") is False and not is_served()

@@ -19,7 +19,7 @@ def ask(monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(widget, "send", lambda *reply: replies.append(reply))
             widget._handle_custom_msg({"action": action, "values": values, "reply": "r"}, buffers)
-        ((content, *files),) = replies
+        ((content, *files),) = (each for each in replies if "reply" in each[0])
         return files[0][0] if files else content["result"]
 
     return ask

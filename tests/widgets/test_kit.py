@@ -5,6 +5,7 @@ import weakref
 import pytest
 import traitlets
 
+import alviz
 from tests.kit.counter import Counter
 
 
@@ -108,3 +109,14 @@ def test_the_figure_shows_the_chosen_panels_and_keeps_the_cover():
 def test_a_wrong_choice_of_parts_is_explained(settings, advice):
     with pytest.raises(ValueError, match=advice):
         Counter(**settings)
+
+
+def test_an_uploads_error_names_a_box_and_that_box_mends_it(ask):
+    rows = "".join(f"{i},{i * i % 7},{i % 2},{i % 3}\n" for i in range(20))
+    file, widget = f"x,y,label,class\n{rows}".encode(), alviz.OptimizerStepper()
+    ask(widget, "upload", file, name="mine.csv", size=len(file), offset=0)
+    ask(widget, "read_upload")
+    assert "type “none” in the box “label column”" in widget._status["error"]
+    assert "=" not in widget._status["error"]
+    ask(widget, "read_upload", **{"label column": "none"})
+    assert (widget._status["error"], widget.data) == ("", "your mine.csv")

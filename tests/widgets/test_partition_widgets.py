@@ -278,3 +278,17 @@ def test_work_runs_on_the_event_loop_and_obeys_cancel_and_close(ask):
 
     with ThreadPoolExecutor(1) as thread:  # Playwright may hold this thread's loop
         thread.submit(asyncio.run, scenario()).result()
+
+
+@pytest.mark.parametrize(
+    "change", [{"batch_size": 3}, {"rounding": "assignment"}, {"data": "iris"}]
+)
+def test_a_linked_view_refuses_a_setting_that_is_the_steppers_and_goes_on_following(change):
+    stepper = OptimizerStepper()
+    view, ((name, value),) = RoundingView(stepper), change.items()
+    with pytest.raises(ValueError, match=f"takes {name} from it"):
+        setattr(view, name, value)
+    assert getattr(view, name) == getattr(stepper, name)
+    setattr(stepper, name, value)
+    assert getattr(view, name) == value
+    assert view.indices.tolist() == stepper.indices.tolist()

@@ -47,7 +47,9 @@ def stored_state(widget):
 
 
 # ClassResults shows the words that a class answered, and takes no texts to show.
-@pytest.mark.parametrize("name", [name for name in NAMES if name not in ("ClassResults", "WordOracle")])
+@pytest.mark.parametrize(
+    "name", [name for name in NAMES if name not in ("ClassResults", "WordOracle")]
+)
 def test_planted_accounts_stay_out_of_the_page_and_the_notebook(name):
     widget = quick(name, own_data(name)).wait()
     page = page_of(widget)

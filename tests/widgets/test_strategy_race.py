@@ -1,6 +1,7 @@
 """StrategyRace's numbers, against `compare_strategies` and learners fitted by hand."""
 
 import gc
+import json
 import weakref
 
 import numpy as np
@@ -208,3 +209,14 @@ def test_a_learner_that_refuses_the_grid_races_without_a_boundary():
 def test_mistakes_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
         StrategyRace(**settings)
+
+
+def test_settings_keep_built_in_strategies_that_were_given_names_of_their_own():
+    named = {"A": "margin", "B": "k-center"}
+    small = {"n_repeats": 1, "n_rounds": 1, "compare": "B"}
+    race = alviz.StrategyRace("moons", strategies=named, **small)
+    again = alviz.StrategyRace(**json.loads(json.dumps(race.settings)))
+    assert (again.settings["strategies"], again.compare) == (named, "B")
+    assert again.to_frame().equals(race.to_frame())
+    race.strategies = named | {"mine": lambda model, X: X[:, 0]}
+    assert race.settings["strategies"] == named

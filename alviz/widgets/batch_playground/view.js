@@ -33,7 +33,7 @@ function addSettings(app, state) {
     range(12).map((i) => i + 1),
   );
   slider(app, "noise", "noise δ", [0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1]);
-  dataPicker(app, "data", { fields: { label: "label column", text: "text column" } });
+  dataPicker(app, "data", { fields: ["label column", "text column"] });
   const current = () => state.scene.labeled.filter((isLabeled) => !isLabeled).length;
   slider(app, "n_points", "points u", [10, 15, 20, 30, 40, 60, 100, 150, 200], { current });
   const clear = () => app.set({ batch: [] });

@@ -121,7 +121,7 @@ function addModelControls(app) {
     "clear",
     liveButton(app, "Clear labels", () => app.ask("clear")),
   );
-  dataPicker(app, "corpus", { fields: { text: "text column", label: "label column" } });
+  dataPicker(app, "corpus", { fields: ["text column", "label column"] });
   select(app, "model", "model");
   slider(app, "p", "power p", [1, 2, 3, 4, 5, 6, 8], { current: () => app.scene.p });
   slider(app, "mu", "regularisation μ", [0.001, 0.01, 0.1, 1, 10, 100], { when: isPapers });

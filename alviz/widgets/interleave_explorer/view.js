@@ -59,7 +59,7 @@ function addControls(app) {
     format: wholePercent,
     hint: "The interleave probability: the chance that a question is about a document",
   });
-  dataPicker(app, "corpus", { fields: { text: "text column", label: "label column" } });
+  dataPicker(app, "corpus", { fields: ["text column", "label column"] });
   slider(app, "word_cost", "word cost", WORD_COSTS, { hint: "A document costs 1" });
   slider(app, "budget", "budget", () => range(40).map((i) => ((i + 1) * app.scene.nQueries) / 40));
   select(app, "model", "model");

@@ -18,6 +18,7 @@ import pandas as pd
 import traitlets
 from matplotlib.figure import Figure
 
+from alviz._host import is_unattended
 from alviz.widgets.kit import assets, errors, lifetime, page
 from alviz.widgets.kit.figure import Panel, draw_panels
 from alviz.widgets.kit.results import Announcer
@@ -65,7 +66,10 @@ class Widget(anywidget.AnyWidget):
     _rules = traitlets.Dict().tag(sync=True)
     _scene = traitlets.Any(None).tag(sync=True)
     _status = traitlets.Dict().tag(sync=True)
+    _saved = traitlets.Bool(False).tag(sync=True)  # no Python will be behind the page
+    _texts_left_out = traitlets.Bool(False).tag(sync=True)
 
+    _ipython_display_ = None  # ipywidgets 7 would use this in place of _repr_mimebundle_
     _work: Work | None = None
     _shown_work: Work | None = None  # the work that made the picture, which may be unfinished
     _announcer: Announcer | None = None
@@ -227,6 +231,8 @@ class Widget(anywidget.AnyWidget):
         if bundle is not None:
             lifetime.note_shown(self)
             self._output_number = next(_OUTPUT_NUMBERS)
+            if is_unattended():
+                self._publish()
             picture = io.BytesIO()
             self._figure().savefig(picture, format="png", dpi=80)
             bundle[0]["image/png"] = picture.getvalue()
@@ -264,7 +270,8 @@ class Widget(anywidget.AnyWidget):
         if self._has_own_data and self._off_screen:
             self._on_off_screen()  # first, so that the page never draws the stand-ins
             scene = self._public_scene() | {"sceneNumber": self._n_scenes}
-        self._scene = encode(scene)
+        # nbclient would store the binary arrays of earlier scenes along with the last one's.
+        self._scene = encode(scene, as_text if is_unattended() else bytes)
         self._send_status()
 
     def _refresh(self, *, at_once: bool = True, force: bool = False) -> None:
@@ -281,6 +288,8 @@ class Widget(anywidget.AnyWidget):
             self._work = work = Work(self._compute)
             self._on_resume()
             self._advance(until=(lambda: self._shown_work is work) if at_once else None)
+            if is_unattended() and self._output_number is not None:
+                self._publish()
             if work.is_paused and self._announcer is not None and self._announcer.has_followers:
                 self.wait()  # there is no event loop to finish the work, and observers are waiting
 
@@ -406,10 +415,15 @@ class Widget(anywidget.AnyWidget):
                 leader._change(present)
             state = self._computed_state(include_texts)
             names = [name for name in self.keys if not name.startswith(("_model", "_view", "_any"))]
-            state |= {name: getattr(self, name) for name in names if name not in page.LEFT_OUT}
+            state = {n: getattr(self, n) for n in names if n not in page.LEFT_OUT} | state
             state |= {"_offered": offered, "_variants": saved, "_fills_page": fills_page}
             state["_leader_identity"] = self._leader and self._leader._identity
             return page.fragment(self._esm, state)
+
+    def _publish(self) -> None:
+        """Store the finished widget as a saved page: once the notebook has run, Python is gone."""
+        self._scene = encode(self.wait()._saved_scene(not self._has_own_data), as_text)
+        self._saved, self._texts_left_out = True, self._has_own_data
 
     def _change(self, settings: Mapping[str, Any]) -> None:
         with self._settling():

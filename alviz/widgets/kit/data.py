@@ -17,6 +17,7 @@ from alviz.datasets._named import catalogue
 from alviz.datasets._table import Table
 from alviz.widgets.kit.base import Widget
 from alviz.widgets.kit.settings import Setting
+from alviz.widgets.kit.upload_form import in_the_forms_words, loader_arguments
 
 MAX_UPLOAD_BYTES = 200_000_000
 
@@ -38,7 +39,7 @@ class DataWidget(Widget):
     _offered: ClassVar[Sequence[str]]  # the named sets in the list; the first is the default
 
     data = _DataSetting()
-    _data_names = traitlets.List[Any]().tag(sync=True)
+    _data_names = traitlets.Any(()).tag(sync=True)
 
     def __init__(self, data: Any = None, **settings: Any) -> None:
         self._own: dict[str, Any] = {}
@@ -107,11 +108,14 @@ class DataWidget(Widget):
         return True
 
     def _on_read_upload(self, **fields: Any) -> Any:
-        filled_in = {name: value for name, value in fields.items() if value != ""}
-        loaded = self._load(self._upload, **filled_in)
-        with self._settling():
-            self.data = loaded
-        self._refresh()
+        try:
+            loaded = self._load(self._upload, **loader_arguments(fields))
+            with self._settling():
+                self.data = loaded
+            self._refresh()
+        except ValueError as error:
+            error.args = (in_the_forms_words(str(error)),)  # its type tells a form what to ask
+            raise
         return str(loaded.summary)
 
 

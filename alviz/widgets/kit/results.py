@@ -1,15 +1,17 @@
 """Results: read-only traits that `observe` and `dlink` can follow."""
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import joblib
-from traitlets import All, Bunch, HasTraits, TraitType
+from traitlets import All, Bunch, HasTraits
+
+from alviz.widgets.kit.settings import Trait
 
 _Value = TypeVar("_Value")
 
 
-class Result(TraitType[_Value, _Value], Generic[_Value]):
+class Result(Trait[_Value]):
     """A trait that is worked out each time that it is read, as a property is."""
 
     def __init__(self, read: Callable[[Any], _Value]) -> None:

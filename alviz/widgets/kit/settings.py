@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from functools import partial, wraps
-from typing import Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from traitlets import TraitType
 
@@ -13,7 +13,18 @@ SETTINGS_VERSION = 1
 _Value = TypeVar("_Value")
 
 
-class Setting(TraitType[_Value, _Value], Generic[_Value]):
+if TYPE_CHECKING:
+
+    class Trait(TraitType[_Value, _Value]):
+        """A trait that holds one type of value."""
+
+else:
+
+    class Trait(TraitType, Generic[_Value]):
+        """The same. Colab's traitlets 5.7 cannot subscript TraitType."""
+
+
+class Setting(Trait[_Value]):
     """A value that a control, or Python, can change.
 
     Parameters

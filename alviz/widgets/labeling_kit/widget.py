@@ -339,13 +339,11 @@ class LabelingWidget(DataWidget):
         path = self._journals.named(name)
         return Download(path.name, path.read_bytes())
 
-    def _on_read_upload(self, *, classes: str = "", text: str = "", **fields: Any) -> Any:
-        columns = split_at_commas(text)
+    def _on_read_upload(self, *, classes: str = "", **fields: Any) -> Any:
         with self._settling():
             self.classes = split_at_commas(classes) or None
         self._applied["classes"] = ()  # they are meant for the new file, even if they are as before
         try:
-            fields["text"] = columns[0] if len(columns) == 1 else columns or ""
             return {"message": super()._on_read_upload(**fields)}
         except BaseException as error:
             self._go_back()

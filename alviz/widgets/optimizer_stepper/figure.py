@@ -47,6 +47,8 @@ def draw_pool(ax: Axes, view: StepperView) -> None:
     if isinstance(trace, RelaxationTrace) and moment.phase in ("vertex", "search"):
         wanted = trace.pool[trace.iterations[moment.step].vertex[-b:]]
         parts.draw_pool(ax, run, moment.state, wanted, "the vertex's batch", "s")
+    elif isinstance(trace, RelaxationTrace) and moment.state == len(trace.iterations):
+        parts.draw_pool(ax, run, moment.state, run.batch.indices, "the result")
     else:
         rows = rows_at(run.batch, moment.state)[: b if moment.state else 0]
         name = "batch if rounded" if isinstance(trace, RelaxationTrace) else "batch"

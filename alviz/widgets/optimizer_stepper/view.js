@@ -99,6 +99,9 @@ function poolMarks(app, { phase, step, state }, pointedState) {
     const marked = scene.run.iterations[step].vertex.subarray(-scene.b);
     return { marked, mark: { ...FRAME, label: "the vertex’s batch framed" } };
   }
+  if (scene.run && state === scene.scores.length - 1 && !app.covered) {
+    return { marked: batchAt(scene, scene.kept), mark: { ...RING, label: "the result ringed" } };
+  }
   const marked = state && !(app.covered && scene.run) ? batchAt(scene, state) : [];
   return { marked, mark: { ...RING, label: "the batch so far ringed" } };
 }

@@ -73,9 +73,10 @@ function search(scene, { step: index }) {
 
 /** @type {Explanation} */
 function update(scene, { state }, isCovered) {
-  const { run, kept } = scene;
+  const { run, kept, scores } = scene;
   const { step } = run.iterations[state - 1];
-  const change = `score ${relaxedName(scene)}: ${fixed(run.objectives[state - 1])} → ${fixed(run.objectives[state])}`;
+  const [before, after] = [state - 1, state].map((at) => fixed(run.objectives[at]));
+  const change = `score ${relaxedName(scene)}${before === after ? " stays near" : `: ${before} →`} ${after}`;
   const formula = `M ← M + ${short(step)} (V − M)${isCovered ? "" : `;  ${change}`}`;
   if (state < run.iterations.length || isCovered) {
     const rounded = isCovered
@@ -86,14 +87,13 @@ function update(scene, { state }, isCovered) {
       formula,
     ];
   }
-  const ending = run.converged
-    ? "M has stopped moving."
-    : "The solver has used all its iterations.";
-  const source = kept === state ? "" : `, from iteration ${kept}, where M rounded best`;
-  return [
-    `${ending} The batch is ${listOf(scene, batchAt(scene, kept))}${source}. ${verdict(scene)}`,
-    formula,
-  ];
+  const ending = run.converged ? "M has stopped moving" : "The solver has used all its iterations";
+  const [now, best] = [state, kept].map((at) => listOf(scene, batchAt(scene, at)));
+  const outcome =
+    scores[kept] > scores[state] + 1e-6
+      ? `. M now rounds to ${now}, but iteration ${kept} gave a better batch, which is the result: ${best}`
+      : `${now === best ? ", and rounding gives" : ". An earlier M gave"} the result: ${best}${kept < state ? `, first reached at iteration ${kept}` : ""}`;
+  return [`${ending}${outcome}. ${verdict(scene)}`, formula];
 }
 
 /** How the result compares with random batches and with swap's. @param {Scene} scene */

@@ -165,7 +165,7 @@ class PartitionWidget(DataWidget):
         if self.batch_size >= len(rows) - len(labeled):
             raise ValueError(
                 f"batch_size is {self.batch_size} but there are only {len(rows) - len(labeled)} "
-                "unlabelled points, which leaves nothing to choose. Lower b, or use more points."
+                "unlabelled points, which leaves nothing to choose. Lower it, or raise n_points."
             )
         X = table.X[rows]
         tau = self.tau_factor * median_tau(X)

@@ -35,7 +35,9 @@ export function drawDisc(chart, x, y, { name, share, size, role }) {
   const { paper, focus, ink, baseline, em } = chart.theme;
   chart.symbol(x, y, { size, color: mix(paper, focus, share), role });
   chart.symbol(x, y, { size, color: baseline, hollow: true, width: 0.8 });
-  const text = { anchor: "middle", bold: true, size: 1.15 * size, fit: 1.8 * size * em };
+  // A name of three digits is set smaller, and never cut: "4…" would name no point.
+  const widest = (1.9 * size * em) / chart.textWidth(name || " ", { bold: true, size: 1 });
+  const text = { anchor: "middle", bold: true, size: Math.min(1.15 * size, widest) };
   if (name) chart.write(x, y, name, { ...text, color: share > 0.7 ? paper : ink, role: "name" });
 }
 

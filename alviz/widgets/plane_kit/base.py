@@ -57,6 +57,7 @@ class StrategyWidget(TableOrTextsWidget):
 
     def __init__(self, data: Any = None, **settings: Any) -> None:
         self._own_strategies: dict[str, tuple[str, Strategy]] = {}
+        self._renamed: dict[str, str] = {}  # the built-in name of each that only has a new title
         self._own_learners: dict[str, tuple[str, Any]] = {}
         super().__init__(data, **settings)
 
@@ -68,6 +69,8 @@ class StrategyWidget(TableOrTextsWidget):
             return _KEYS[title_of(strategy)]
         key = f"your strategy {len(self._own_strategies) + 1}"
         self._own_strategies[key] = (title_of(strategy) if title is None else title, strategy)
+        if isinstance(given, str):
+            self._renamed[key] = given
         return key
 
     def _hold_learner(self, given: Any) -> str:

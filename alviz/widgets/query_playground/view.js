@@ -153,7 +153,7 @@ function addControls(app, buyer) {
     const usual = IN_THE_BROWSER.flatMap((key) => all.filter(([other]) => other === key));
     return app.live || !offline ? [...new Set([...usual, ...all])] : usual;
   };
-  if (app.live) dataPicker(app, "data", { fields: { label: "label column", text: "text column" } });
+  if (app.live) dataPicker(app, "data", { fields: ["label column", "text column"] });
   else {
     const isSaved = (/** @type {string[]} */ [data]) =>
       data === app.get("data") || taskFor(app, { data });

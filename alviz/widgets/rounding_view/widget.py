@@ -75,10 +75,7 @@ class RoundingView(PartitionWidget):
         if not isinstance(data, OptimizerStepper):
             super().__init__(data, **settings)
             return
-        if fixed := [name for name in settings if name in data._inputs()]:
-            raise ValueError(
-                f"A view that follows a stepper takes {fixed[0]} from it. Set it there."
-            )
+        _refuse([name for name in settings if name in data._inputs()])
         self._leader = data.wait()
         super().__init__(**{"iteration": data._moment().state} | settings)
         # The stepper must not keep alive a view whose cell has been run again.
@@ -142,6 +139,10 @@ class RoundingView(PartitionWidget):
         self._show(scene, note if has_jitter else "")
 
     def _take_from(self, leader: OptimizerStepper) -> Solved:
+        if self._shown_for is not None:
+            _refuse(
+                [name for name, value in self._inputs().items() if value != self._shown_for[name]]
+            )
         shown = dict(leader._shown_for or {})
         if shown["method"] not in RELAXATIONS:
             del shown["method"]
@@ -183,3 +184,8 @@ def _fractional_state(trace: RelaxationTrace) -> int:
     """Return the last state, up to the kept one, at which rounding has real work to do."""
     sureness = [np.mean([pick.value for pick in picks]) for picks in trace.picks[: trace.kept + 1]]
     return max((state for state, mean in enumerate(sureness) if mean <= 0.6), default=0)
+
+
+def _refuse(names: list[str]) -> None:
+    if names:
+        raise ValueError(f"A view that follows a stepper takes {names[0]} from it. Set it there.")

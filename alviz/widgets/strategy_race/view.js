@@ -59,7 +59,7 @@ function addStrategyLists(app) {
 
 /** @param {App} app */
 function addControls(app) {
-  dataPicker(app, "data", { fields: { label: "label column", text: "text column" } });
+  dataPicker(app, "data", { fields: ["label column", "text column"] });
   addStrategyLists(app);
   select(app, "learner", "learner", { choices: () => app.scene?.learnerChoices ?? [] });
   slider(app, "batch_size", "batch size", [1, 2, 3, 5, 10, 20, 50]);
@@ -68,11 +68,13 @@ function addControls(app) {
   slider(app, "n_repeats", "splits", [1, 2, 3, 5, 10, 20, 30, 50, 100]);
   seed(app);
   checkbox(app, "show_classes", "show the true classes");
+  // Rounds that Python has yet to reach count too, so that no step is lost while it races.
+  const last = () => app.scene.nLabeled.length;
   transport(app, {
-    last: () => app.scene.frames.length,
-    current: () => (isRepeats(app) ? app.scene.frames.length : roundOf(app)),
+    last,
+    current: () => (isRepeats(app) ? last() : Math.min(app.get("round"), last() - 1)),
     go(round) {
-      app.set(round < app.scene.frames.length ? { round, view: "race" } : { view: "repeats" });
+      app.set(round < last() ? { round, view: "race" } : { view: "repeats" });
     },
     label() {
       if (isRepeats(app)) return `${app.scene.repeats} of ${app.get("n_repeats")} splits`;

@@ -110,11 +110,16 @@ class StrategyRace(StrategyWidget):
     def settings(self) -> dict[str, Any]:
         """The settings as plain values. Your own data, strategies and learner are left out."""
         settings = super().settings
-        built_in = [key for key in self.strategies if key not in self._own_strategies]
-        settings["strategies"] = built_in
-        if self.compare not in self._titled([*built_in, "random"]):
+        strategies = {
+            title: self._renamed.get(key, key)
+            for title, key in zip(self._entrants(), self.strategies, strict=False)
+            if key in self._renamed or key not in self._own_strategies
+        }
+        has_titles = any(key in self._renamed for key in self.strategies)
+        settings["strategies"] = strategies if has_titles else list(strategies.values())
+        if self.compare not in (*strategies, "Random"):
             settings["compare"] = None
-        is_left_out = {"strategies": not built_in, "learner": self.learner in self._own_learners}
+        is_left_out = {"strategies": not strategies, "learner": self.learner in self._own_learners}
         return {name: value for name, value in settings.items() if not is_left_out.get(name)}
 
     @result

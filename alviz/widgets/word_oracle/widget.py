@@ -112,7 +112,7 @@ class WordOracle(LabelingWidget):
     sentence = Setting("", lambda value, _: str(value))
     random_state = whole(0)
 
-    _vocabulary = traitlets.List[str]().tag(sync=True)
+    _vocabulary = traitlets.Any(()).tag(sync=True)
 
     _session: LabelingSession
     _rivals: dict[str, Rival]

@@ -60,7 +60,7 @@ function build(app) {
   slider(app, "oracle_words", "oracle knows", [20, 50, 100, 200, 500, 1000], {
     format: (count) => `${count} words`,
   });
-  dataPicker(app, "corpus", { fields: { text: "text column", label: "label column" } });
+  dataPicker(app, "corpus", { fields: ["text column", "label column"] });
   addSchemes(app);
   select(app, "model", "model");
   slider(app, "p", "power p", [1, 2, 3, 4, 5, 6, 8], { when: () => app.scene.p });

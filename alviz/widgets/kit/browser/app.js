@@ -91,6 +91,14 @@ export class App extends Link {
     return this.get("reveal") === false;
   }
 
+  /**
+   * Whether the window is no measure of the screen. VS Code's is as tall as the whole notebook, and
+   * Colab's as tall as its content.
+   */
+  get isInOutputFrame() {
+    return "vscodeThemeKind" in document.body.dataset || (this.live && window !== window.parent);
+  }
+
   /** Add a panel that is a chart. @param {string} name @param {(chart: Chart) => void} [paint] */
   chart(name, paint) {
     return this.stage.addChart(name, paint);
@@ -162,10 +170,13 @@ export class App extends Link {
 
   /** @param {boolean} isOn */
   #present(isOn) {
-    if (isOn === this.root.hasAttribute("popover")) return;
+    if (isOn === this.root.classList.contains("alviz-presented")) return;
+    this.root.classList.toggle("alviz-presented", isOn);
     // A popover escapes the notebook's panels, and unlike full screen it needs no click.
-    this.root.popover = isOn ? "manual" : null;
-    if (isOn) this.root.showPopover();
+    this.root.popover = isOn && !this.isInOutputFrame ? "manual" : null;
+    this.root.style.setProperty("--screen-height", `${screen.availHeight}px`);
+    if (this.root.popover) this.root.showPopover();
+    else if (isOn) this.root.scrollIntoView({ block: "nearest" });
     else if (document.fullscreenElement) document.exitFullscreen();
     // In a frame, taking the focus would take the keys from the slides around it.
     if (window === window.parent || document.hasFocus()) this.focus();

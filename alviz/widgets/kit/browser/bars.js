@@ -24,8 +24,9 @@ function opener(label, node) {
 export function titleBar(app, name, title) {
   const present = button("", () => {
     app.set({ presentation: !app.get("presentation") });
-    // Where full screen is refused, as in a frame, the window is filled all the same.
-    if (app.get("presentation")) document.documentElement.requestFullscreen?.().catch(() => {});
+    // Where full screen is refused, as in a frame, the type is large all the same.
+    const whole = app.isInOutputFrame ? app.root : document.documentElement;
+    if (app.get("presentation")) whole.requestFullscreen?.().catch(() => {});
   });
   app.always(() => fill(present, app.get("presentation") ? "Leave (Esc)" : "Present"));
   const formats = el("span", { class: "alviz-menu", hidden: true });
@@ -41,6 +42,24 @@ export function titleBar(app, name, title) {
   return el("div", { class: "alviz-title" }, el("strong", {}, title), app.facts, tools);
 }
 
+/**
+ * Put an error beside whatever was last used, and call each setting what its control does.
+ * @param {App} app @param {HTMLElement} problem @param {string} error
+ */
+function showError(app, problem, error) {
+  const [message, ...usersCode] = error.split("\n");
+  const named = message.replace(/\b[a-z]+(_[a-z]+)+\b/g, (name) => {
+    const label = app.root.querySelector(`[data-setting=${name}]`)?.getAttribute("aria-label");
+    return label ? `“${label}”` : name;
+  });
+  fill(problem, [named, ...usersCode].join("\n"));
+  const { lastUsed } = app.keyboard;
+  const part = [app.drawer, app.bar].find((each) => each.contains(lastUsed) && !each.hidden);
+  if (part) part.after(problem);
+  else app.lead.append(problem);
+  if (error && lastUsed) problem.scrollIntoView({ block: "nearest" });
+}
+
 /** @param {App} app */
 export function statusBar(app) {
   const message = el("span", { role: "status", "data-role": "status" });
@@ -49,14 +68,15 @@ export function statusBar(app) {
   const cancel = button("Cancel", () => app.ask("cancel"));
   const resume = button("Resume", () => app.ask("resume"));
   const row = el("div", { class: "alviz-status" }, bar, cancel, resume, message);
-  let silence = "";
+  let [silence, lastError] = ["", ""];
   app.onSilence = (/** @type {string} */ note) => {
     if (note !== silence) app.redraw();
     silence = note;
   };
   app.always(() => {
     const { error = "", note = "", progress = null, paused = false } = app.get("_status");
-    fill(problem, error);
+    if (error !== lastError) showError(app, problem, error);
+    lastError = error;
     const leftOut = app.get("_texts_left_out") ? TEXTS_LEFT_OUT : "";
     fill(message, silence || `${note} ${leftOut}`.trim());
     bar.hidden = progress === null;
@@ -65,7 +85,6 @@ export function statusBar(app) {
     resume.hidden = !paused;
     app.root.dataset.busy = `${!cancel.hidden}`;
   });
-  // An error goes at the top, where it is seen without scrolling.
   app.lead.append(problem);
   return row;
 }

@@ -42,7 +42,10 @@ function bind(app, name, label, { when, into, hint, offline }, input, show, read
  *   `current` gives the value in force where the setting may be null.
  */
 export function slider(app, name, label, values, options = {}) {
-  const { format = (value) => short(value, 5), current = () => app.get(name) } = options;
+  const { format = (value) => short(value, 5), current: inForce = () => app.get(name) } = options;
+  // Until Python has caught up, the value in force is an old one, and would pull the slider back.
+  const current = () =>
+    (app.needsPython(name) && app.isAhead(name) ? app.get(name) : null) ?? inForce();
   const readout = el("b");
   const input = el("input", { type: "range", min: 0, step: 1 });
   /** @type {number[]} */
@@ -160,28 +163,47 @@ export function uploadButton(app, label, onArrival) {
 /**
  * The list of data sets, and the way to bring one's own file.
  * @param {App} app @param {string} label
- * @param {Options & {fields?: Record<string, string>}} [options]
- *   `fields` are arguments of the loader, with their labels, for files that leave them open.
+ * @param {Options & {fields?: string[]}} [options]
+ *   `fields` are the loader's arguments that always have a box. Others get one when it is needed.
  */
 export function dataPicker(app, label, options = {}) {
-  const { fields = { label: "label column" }, when } = options;
+  const { fields = ["label column"], when } = options;
   select(app, "data", label, { when, choices: () => app.get("_data_names") });
-  const inputs = Object.keys(fields).map((name) => el("input", { type: "text", name }));
+  const boxes = el("span", { class: "alviz-row" });
+  const inputs = () => [...boxes.querySelectorAll("input")];
+  /** @param {string} name */
+  const addBox = (name) => {
+    if (inputs().some((input) => input.name === name)) return;
+    const input = el("input", { type: "text", name });
+    boxes.append(el("label", { class: "alviz-control" }, name, input));
+  };
   const read = async () => {
-    form.hidden = false;
-    const given = Object.fromEntries(inputs.map((input) => [input.name, input.value.trim()]));
+    const given = Object.fromEntries(inputs().map((input) => [input.name, input.value.trim()]));
     fill(summary, (await app.ask("read_upload", given)) ?? "");
   };
   const summary = el("p", { class: "alviz-summary" });
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    read();
+  };
   const form = el(
-    "div",
-    { class: "alviz-row alviz-upload", hidden: true },
-    ...inputs.map((input) => el("label", { class: "alviz-control" }, fields[input.name], input)),
-    button("Read again", read),
+    "form",
+    { class: "alviz-row alviz-upload", hidden: true, onsubmit },
+    boxes,
+    el("button", {}, "Read again"),
     button("Done", () => form.toggleAttribute("hidden", true)),
     summary,
   );
-  const upload = uploadButton(app, "Upload…", read);
+  const upload = uploadButton(app, "Upload…", () => {
+    fill(boxes); // what was typed belongs to the file before
+    fields.forEach(addBox);
+    form.hidden = false;
+    read();
+  });
+  app.always(() => {
+    const error = app.get("_status").error ?? "";
+    for (const [, name] of error.matchAll(/the box “([a-z ]+)”/g)) addBox(name);
+  });
   app.drawer.append(upload, form);
   app.always(() => upload.toggleAttribute("hidden", when ? !(app.scene && when()) : false));
 }

@@ -79,6 +79,9 @@ export const uniqueId = () => `alviz-${Math.random().toString(36).slice(2)}`;
 /** Hand a file to the browser's downloads. @param {string} name @param {Blob} content */
 export function download(name, content) {
   const href = URL.createObjectURL(content);
-  el("a", { href, download: name }).click();
+  // VS Code's output frame saves a file only when the click on its link reaches the body.
+  const link = document.body.appendChild(el("a", { href, download: name, hidden: true }));
+  link.click();
+  link.remove();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -31,8 +31,8 @@ function pressEnter(target) {
 }
 
 export class Keyboard {
-  /** The control that last had the focus, unless the user has left. @type {Element | null} */
-  #focused = null;
+  /** What last had the focus or the pointer, unless the user has left. @type {Element | null} */
+  lastUsed = null;
   #usesPointer = false;
 
   /** @param {App} app */
@@ -43,7 +43,7 @@ export class Keyboard {
     for (const type of ["focusin", "pointerdown"]) {
       const note = (/** @type {Event} */ { target }) => {
         this.#usesPointer ||= type === "pointerdown";
-        this.#focused = target instanceof Element && root.contains(target) ? target : null;
+        this.lastUsed = target instanceof Element && root.contains(target) ? target : null;
       };
       document.addEventListener(type, note, { capture: true, signal: lifetime.signal });
     }
@@ -59,7 +59,7 @@ export class Keyboard {
 
   /** If the control that had the focus has gone, as Cancel does, give the focus to the widget. */
   rescueFocus() {
-    const last = this.#focused;
+    const last = this.lastUsed;
     const isGone = last && (!last.isConnected || last.closest("[hidden], :disabled"));
     const active = document.activeElement;
     if (isGone && (active === last || active === document.body)) this.app.focus();
@@ -102,7 +102,7 @@ export class Keyboard {
 
   /** Turn the slide of a reveal.js deck that holds this page in a frame. @param {number} by */
   #passToSlides(by) {
-    if (this.app.live || window === window.parent) return false;
+    if (this.app.live || !window.parent || window === window.parent) return false;
     window.parent.postMessage(JSON.stringify({ method: by > 0 ? "next" : "prev" }), "*");
     window.parent.focus();
     return true;

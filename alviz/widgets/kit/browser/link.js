@@ -171,7 +171,7 @@ export class Link {
    * @param {string} name @returns {any[] | undefined}
    */
   offered(name) {
-    return this.live || this.model.leader ? undefined : this.get("_offered")[name];
+    return this.live || this.model.leader ? undefined : this.get("_offered")?.[name];
   }
 
   /**

@@ -25,6 +25,8 @@ export class Stage {
   /** @type {Map<string, Panel>} */
   #panels = new Map();
   #arranged = "";
+  /** What a click has made of the usual panels, and which of those was large then. */
+  #enlarged = { panels: "", inPlaceOf: "" };
 
   /** @param {App} app */
   constructor(app) {
@@ -78,11 +80,35 @@ export class Stage {
       ? this.shown.map((other, i) => (i === 0 ? name : other === name ? this.shown[0] : other))
       : [name, ...this.shown].slice(0, this.shown.length);
     this.app.set({ panels: `${order}` === `${this.app.defaultPanels()}` ? null : order });
+    // On a phone the stage is far above the side panels.
+    const { place } = /** @type {Panel} */ (this.#panels.get(name));
+    requestAnimationFrame(() => place.scrollIntoView({ block: "nearest" }));
+  }
+
+  /** Show a panel large for as long as the usual stage stays the same. @param {string} name */
+  #enlarge(name) {
+    const { app } = this;
+    const isUsual = ["null", this.#enlarged.panels].includes(`${app.get("panels")}`);
+    this.promote(name);
+    const panels = isUsual ? `${app.get("panels") ?? ""}` : "";
+    this.#enlarged = { panels, inPlaceOf: app.defaultPanels()[0] };
+  }
+
+  /** Show a panel large until the person says otherwise. @param {string} name */
+  #pin(name) {
+    this.#enlarged.panels = "";
+    this.promote(name);
   }
 
   /** Show and hide the panels. The page is touched only when the arrangement has changed. */
   arrange() {
     const { app } = this;
+    // A closer look ends when the story moves on to another picture.
+    const { panels, inPlaceOf } = this.#enlarged;
+    if (app.scene && panels === `${app.get("panels")}` && inPlaceOf !== app.defaultPanels()[0]) {
+      this.#enlarged.panels = "";
+      app.set({ panels: null });
+    }
     this.shown = app.scene ? (app.get("panels") ?? app.defaultPanels()) : [];
     const arrangement = `${this.shown} ${app.covered}`;
     if (arrangement === this.#arranged) return;
@@ -128,11 +154,11 @@ export class Stage {
         const target = /** @type {Element} */ (event.target);
         if (this.shown[0] === name || target.closest(TAKES_CLICKS)) return;
         event.stopPropagation();
-        if (type === "click") this.promote(name);
+        if (type === "click") this.#enlarge(name);
       };
       place.addEventListener(type, intercept, { capture: true });
     }
-    const choose = button(label, () => this.promote(name), { "data-shows": name });
+    const choose = button(label, () => this.#pin(name), { "data-shows": name });
     this.chooser.lastElementChild?.before(choose);
     this.app.body.append(place);
     this.#panels.set(name, { place, content, cover, choose, paint, chart });
