@@ -41,7 +41,8 @@ def is_served() -> bool:
 def is_unattended() -> bool:
     """Tell whether a program such as nbclient runs the notebook, to store or publish its outputs.
 
-    Such a program has nobody to answer ``input()``, and says so with each cell.
+    It has nobody to answer ``input()``, and says so. Unlike an editor, it names no cell.
     """
     request = getattr(shell(), "parent_header", None) or {}
-    return request.get("content", {}).get("allow_stdin") is False and not is_served()
+    has_nobody = request.get("content", {}).get("allow_stdin") is False
+    return has_nobody and not running_cell()[0] and not is_served()

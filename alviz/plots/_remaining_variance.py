@@ -66,7 +66,7 @@ def draw_variance(
     places = np.zeros((xs.size, points.shape[1]))
     places[:, 0], places[:, 1] = xs.ravel(), ys.ravel()
     known = points[np.union1d(np.flatnonzero(is_labeled), batch).astype(np.intp)]
-    variance = _remaining_variance(known, places, tau, noise).reshape(xs.shape)
+    variance = remaining_variance(known, places, tau, noise).reshape(xs.shape)
     box = (xs.min(), xs.max(), ys.min(), ys.max())
     image = ax.imshow(variance, _UNKNOWN, vmin=0, vmax=1, origin="lower", extent=box)
     image.set_interpolation("bilinear")
@@ -79,7 +79,7 @@ def draw_variance(
         add_to_title(ax, "a slice")
 
 
-def _remaining_variance(known: Floats, places: Floats, tau: float, noise: float) -> Floats:
+def remaining_variance(known: Floats, places: Floats, tau: float, noise: float) -> Floats:
     """Return 1 − k_xS Σ_SS⁻¹ k_Sx at each place x, where S is the known points."""
     if not len(known):
         return np.ones(len(places))

@@ -79,7 +79,7 @@ def test_controls_reach_python_and_a_mistake_shows_in_the_widget(notebook):
         notebook.show("stepper = alviz.OptimizerStepper(batch_size=12); stepper")
     )
     widget.get_by_label("points u").press("Home")
-    expect(widget.get_by_role("alert")).to_contain_text("Lower b")
+    expect(widget.get_by_role("alert")).to_contain_text("“batch b” is 12")
     widget.get_by_label("solver").select_option(label="swap")
     expect_stage(widget, "gains")
     expect(widget.get_by_role("alert")).to_be_hidden()

@@ -6,6 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import alviz
+from alviz.plots._remaining_variance import remaining_variance
 from alviz.widgets.batch_playground import widget as _playground
 from alviz.widgets.kit.assets import module_source
 from tests.browser.lab import open_settings, part, settled
@@ -142,10 +143,10 @@ def test_a_saved_page_scores_as_python_does_and_finds_the_same_optimum(saved_pag
             source._game.board.tau,
         ],
     )
-    cells = np.array([[1.0, 1], [3, 1], [1, -1], [3, -1]])
-    np.testing.assert_allclose(
-        shaded, source._game.board.remaining_variance([3, 5], cells), atol=1e-6
-    )
+    board = source._game.board
+    cells = np.pad([[1.0, 1], [3, 1], [1, -1], [3, -1]], [(0, 0), (0, board.points.shape[1] - 2)])
+    known = board.points[np.union1d(board.problem.labeled, [3, 5]).astype(int)]
+    np.testing.assert_allclose(shaded, remaining_variance(known, cells, board.tau, 0.03), atol=1e-6)
     source.close()
 
 
@@ -160,7 +161,7 @@ def test_an_unfinished_search_is_not_called_proven(saved_page, monkeypatch):
 
     # With the best of size 12 to find by itself, the page gives up in time, and says so.
     open_settings(widget).get_by_label("batch b").press("End")
-    expect(scores(widget)).to_contain_text("batch of 12")
+    expect(scores(widget)).to_contain_text("12 points")
     expect(scores(widget)).to_contain_text("best found")
 
 

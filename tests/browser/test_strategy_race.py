@@ -66,7 +66,7 @@ def test_a_saved_page_scrubs_and_turns_the_table(saved_page):
     expect(part(widget, "caption", "utility").last).to_have_text("Random: no preference")
     enlarge(widget, "picks")
     widget.press("Home")
-    expect(widget.locator("[data-chart=picks]")).to_contain_text("Start: 2 labels")
+    expect(widget.locator("[data-chart=picks]")).to_contain_text("start, 2 labels")
     widget.press("End")
     open_settings(widget)
     widget.get_by_label("table for").select_option(label="Random")
