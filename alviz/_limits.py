@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 if sys.platform != "emscripten":
@@ -49,6 +50,17 @@ def require_memory(n_bytes: float, what: str, remedy: str) -> None:
             f"{what[:1].upper()}{what[1:]} needs about {format_size(n_bytes)} of memory, "
             f"but only {format_size(available)} is available. {remedy}"
         )
+
+
+@contextmanager
+def within_memory(what: str) -> Iterator[None]:
+    """Explain a MemoryError, from work whose need cannot be told beforehand."""
+    try:
+        yield
+    except MemoryError:
+        raise ValueError(
+            f"{what} ran out of memory. Use fewer rows, words or classes, or a larger machine."
+        ) from None
 
 
 def format_size(n_bytes: float) -> str:

@@ -3,6 +3,7 @@
 import shutil
 import statistics
 import tempfile
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -28,8 +29,10 @@ def rows() -> Iterator[Row]:
     """Yield the measurements."""
     with tempfile.TemporaryDirectory() as folder:
         yield from _word_rows(Path(folder))
-        yield from _batch_rows(Path(folder))
+        for encoder in (None, _random_vectors):
+            yield from _batch_rows(Path(folder), encoder)
         yield from _daily_rows(Path(folder))
+    yield from _table_rows()
 
 
 def _corpus(n_texts: int, n_classes: int, length: int = 80) -> alviz.Corpus:
@@ -41,6 +44,11 @@ def _corpus(n_texts: int, n_classes: int, length: int = 80) -> alviz.Corpus:
     own_order = np.array([rng.permutation(len(words)) for _ in range(n_classes)])
     columns = np.where(rng.random(ranks.shape) < 0.15, own_order[y[:, None], ranks], ranks)
     return alviz.Corpus([" ".join(text) for text in words[columns]], y)
+
+
+def _random_vectors(texts: list[str]) -> Any:
+    """Stand in for the encoder, where only the size of its vectors matters."""
+    return np.random.default_rng(zlib.crc32(texts[0].encode())).normal(size=(len(texts), 384))
 
 
 def _answer(session: LabelingSession) -> None:
@@ -85,7 +93,7 @@ def _word_rows(folder: Path) -> Iterator[Row]:
     )  # fmt: skip
 
     corpus, path = _corpus(3000, 8), folder / "long.jsonl"
-    session = open_session(LabelingSession, corpus, {}, journal=path)
+    session = open_session(LabelingSession, corpus, {"model": "probit"}, journal=path)
     for _ in range(N_RESUMED - N_TIMED):
         _answer(session)
     ours, live = _median(lambda: _answer(session)), session.progress()
@@ -120,11 +128,11 @@ def _word_rows(folder: Path) -> Iterator[Row]:
     )  # fmt: skip
 
 
-def _batch_rows(folder: Path) -> Iterator[Row]:
+def _batch_rows(folder: Path, encoder: Any) -> Iterator[Row]:
     corpus = _corpus(N_TEXTS, 8)
-    given = {"classes": list(range(8))}
+    given = {"classes": list(range(8)), "encoder": encoder}
     session = open_session(
-        BatchSession, alviz.Corpus(corpus.texts), given, journal=folder / "rows.jsonl"
+        BatchSession, alviz.Corpus(corpus.texts), given, journal=folder / f"{bool(encoder)}.jsonl"
     )
     waits, longest_step = [], 0.0
     for _ in range(20):
@@ -147,7 +155,8 @@ def _batch_rows(folder: Path) -> Iterator[Row]:
 
     reference, theirs = "margin sampling in scikit-learn", timed(margin_sampling, 3)[1]
     yield Row(
-        f"the next batch, {N_TEXTS:,} texts", max(waits), reference=reference, theirs=theirs,
+        f"the next batch, {N_TEXTS:,} texts" + " with embeddings" * bool(encoder), max(waits),
+        reference=reference, theirs=theirs,
         target=under(1),
         method=f"{N_TEXTS:,} {_CORPUS}, in 8 classes. The slowest of 20 batches of 10 by "
         "k-means-margin, with the measures of progress and the first card. The reference fits "
@@ -165,7 +174,8 @@ def _daily_rows(folder: Path) -> Iterator[Row]:
 
     def resume(export: pd.DataFrame, journal: Path) -> BatchSession:
         corpus = alviz.load_corpus(export, text="text")
-        session = open_session(BatchSession, corpus, {"classes": ["a", "b"]}, journal=journal)
+        given = {"classes": ["a", "b"], "encoder": None}
+        session = open_session(BatchSession, corpus, given, journal=journal)
         require(len(session.answers) + len(session.set_aside) == len(answered), "none is lost")
         return session
 
@@ -197,3 +207,24 @@ def _daily_rows(folder: Path) -> Iterator[Row]:
         "its journal on day 60", sizes[60], reference="day 1", theirs=sizes[1], unit="bytes",
         method=f"The same run, which ends with {len(answered)} answers.",
     )  # fmt: skip
+
+
+def _table_rows() -> Iterator[Row]:
+    corpus = _corpus(60_000, 200, length=20)
+    known = np.where(np.arange(len(corpus)) < 400, corpus.y.astype(str), None)
+    for model in ("semantic", "probit"):
+        options = {
+            "classes": list(map(str, range(200))),
+            "model": model,
+            "encoder": _random_vectors,
+        }
+        session = LabelingSession(alviz.Corpus(corpus.texts, known), **options)
+        pipeline = session.to_pipeline()
+        frame, ours = timed(session.documents)
+        predicted, theirs = timed(lambda: pipeline.predict(corpus.texts))  # noqa: B023
+        require(model == "semantic" or (frame["predicted"] == predicted).all(), "both agree")
+        yield Row(
+            f'documents(), model="{model}"', ours, reference="one prediction", theirs=theirs,
+            method="60,000 texts of 20 words in 200 classes, 400 of them labelled. Random vectors "
+            "stand in for the encoder, so the reference does not include its time.",
+        )  # fmt: skip

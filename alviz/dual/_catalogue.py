@@ -25,6 +25,7 @@ MODELS: dict[str, DualModel] = {
 }
 MODEL_NAMES = tuple(MODELS)
 _TYPES = {type(model).__name__: type(model) for model in MODELS.values()}
+_NOT_STORED = {"missing_label", "encoder"}  # a journal has a setting of its own for the encoder
 # For each setting that a model has gained, the value at which it behaves as it did before.
 _BEFORE_IT_EXISTED: dict[str, dict[str, Any]] = {"ProbitGRADS": {"smoothing": 0.0}}
 
@@ -52,7 +53,7 @@ def describe_model(model: DualModel, classes: NDArray[Any]) -> dict[str, Any]:
     settings = {
         name: value.item() if isinstance(value, np.generic) else value
         for name, value in model.get_params().items()
-        if name != "missing_label"
+        if name not in _NOT_STORED
     }
     if isinstance(prior := check_prior(settings.get("class_prior"), classes), np.ndarray):
         settings["class_prior"] = prior.tolist()
@@ -65,7 +66,7 @@ def restore_model(description: dict[str, Any]) -> DualModel:
     settings = _BEFORE_IT_EXISTED.get(kind, {}) | description
     del settings["type"]
     model: DualModel = _TYPES[kind](**settings)
-    if missing := model.get_params().keys() - settings.keys() - {"missing_label"}:
+    if missing := model.get_params().keys() - settings.keys() - _NOT_STORED:
         raise ValueError(
             f"The stored {kind} does not say what its {' and '.join(sorted(missing))} is. "
             "Pass the model that you want as model=."

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebpts1, chebvander
 from scipy import sparse
 from scipy.special import log_ndtr
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from alviz._checks import Floats, Ints, Matrix, check_int, check_number
@@ -16,6 +18,8 @@ from alviz.dual._posterior import LowRankKernel, Posterior
 from alviz.dual._training import Learner, Scores, Training, as_columns, softmax_chances
 from alviz.dual._variance import VarianceRanking
 from alviz.papers.sindhwani2009 import inverse_root
+
+_TERMS_PER_UNIT = 1.5  # of the range of the scores; the probabilities are then right to 6 digits
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,26 @@ class ProbitScores(Scores):
     def __getstate__(self) -> dict[str, Any]:
         # A copied or pickled model should not carry matrices that can be computed again.
         return vars(self) | {"posterior": None}
+
+
+def _log_chances_against_all(scores: Floats) -> Floats:
+    """Return, for each class and document, the sum over all classes of log Φ(its lead / 2).
+
+    That has a term for each pair of classes. With many classes it is far quicker to write log Φ
+    as a polynomial in both scores, for then the sum over the other class is taken only once.
+    """
+    low, high = scores.min(initial=0), scores.max(initial=0) + 1e-9
+    degree = int(_TERMS_PER_UNIT * (high - low)) + 8
+    if len(scores) <= degree:
+        return np.array([log_ndtr((row - scores) / 2).sum(0) for row in scores])
+    points, half = chebpts1(degree + 1), (high - low) / 2
+    inverse = np.linalg.inv(chebvander(points, degree))
+    terms = inverse @ log_ndtr(half * (points[:, None] - points) / 2) @ inverse.T
+    sums = np.empty_like(scores)
+    for some in gen_batches(scores.shape[1], 32):  # few enough for the processor's cache
+        powers = chebvander((scores[:, some].T - low) / half - 1, degree)
+        sums[:, some] = np.einsum("dck,dk->cd", powers, powers.sum(axis=1) @ terms.T)
+    return sums
 
 
 class ProbitGRADS(DualModel):
@@ -138,7 +162,7 @@ class ProbitGRADS(DualModel):
         scores = self._standard_scores(fit, features)
         if len(scores) == 1:
             scores = np.vstack([-scores, scores])
-        return softmax_chances(np.array([log_ndtr((row - scores) / 2).sum(0) for row in scores]))
+        return softmax_chances(_log_chances_against_all(scores))
 
     def _kernel(self, training: Training) -> LowRankKernel:
         min_gap = check_number(self.min_gap, "min_gap", high=1, strict=True)

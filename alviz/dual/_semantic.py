@@ -130,7 +130,7 @@ class SemanticGRADS(DualModel):
             vectors = _embedded(None, split.corpus.texts)
         elif vectors is None:
             vectors = finish(encoder.embedding(split.corpus.texts))
-        names = _embedded(encoder, [_as_text(label) for label in split.classes.tolist()])
+        names = _embedded(encoder, [name_in_words(label) for label in split.classes.tolist()])
         word_vector = cache(lambda column: _embedded(encoder, [split.vocabulary[column]])[0])
         kernel = _ON_WORDS._kernel(view.training)
         learner = SemanticLearner(kernel, vectors[split.train_rows], names, word_vector)
@@ -172,7 +172,7 @@ def _embedded(encoder: Encoder | None, texts: Sequence[str]) -> Vectors:
     return encoder(texts) if encoder else np.empty((len(texts), 0), np.float32)
 
 
-def _as_text(label: Any) -> str:
+def name_in_words(label: Any) -> str:
     """Return a class's name in plain words, or "" if it is a mere code, such as 1 or "B"."""
     name = label.replace("_", " ") if isinstance(label, str) else ""
     return name if sum(map(str.isalpha, name)) > 1 else ""

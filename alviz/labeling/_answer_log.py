@@ -57,7 +57,7 @@ class AnswerLog:
         self.kind, self.data, self.identities = kind, data, RowIdentities(data)
         self.labels_in_data = labels_in(data.y)
         self.journal: Journal | None = None
-        self.is_closed = False
+        self.is_resumed = self.is_closed = False
 
     def read(self, path: Path, stored: list[Record]) -> None:
         """Go by a stored journal's lines, or refuse them if they are about something else."""
@@ -75,6 +75,7 @@ class AnswerLog:
         if isinstance(self.data, Corpus):
             self.data = with_splitting(self.data, lines[0].get("splitting", 1))
         self.matching = RowMatching(lines, self.identities)
+        self.is_resumed = True
         self._start(lines, self.matching.positions)
 
     def begin(self, settings: Record, **more: Any) -> None:

@@ -11,12 +11,15 @@ from sklearn.pipeline import Pipeline
 
 from alviz._checks import Bools, Ints, check_int
 from alviz._labels import UNLABELED
+from alviz._limits import within_memory
 from alviz._steps import finish
 from alviz.datasets._contents import sheet_of
+from alviz.datasets._corpus import Corpus
 from alviz.dual._loop import Query
 from alviz.dual._split import as_seed, choose_test_rows
 from alviz.labeling._answer_log import AnswerLog
 from alviz.labeling._classes import probability_columns
+from alviz.labeling._embeddings import Embeddings, wants_encoder
 from alviz.labeling._journal import Record
 from alviz.labeling._replay import Entry
 from alviz.labeling._rows import Classifier, Labels, Rows
@@ -44,19 +47,32 @@ class BatchLearner:
         "budget": None,
         "random_state": 0,
     }
-    CHANGEABLE = ("classes", *DEFAULTS)
+    CHANGEABLE = ("classes", "encoder", *DEFAULTS)
     QUESTION_KINDS = ()
     SORTS_CLASSES = False
 
-    def __init__(self, log: AnswerLog, *, learner: Any = None, features: Any = None) -> None:
-        self.log = log
+    def __init__(
+        self, log: AnswerLog, embeddings: Embeddings, *, learner: Any = None, features: Any = None
+    ) -> None:
+        self.log, self.embeddings = log, embeddings
         self.warnings: list[str] = []  # from choosing the latest batch
         self._own_strategies: dict[str, Any] = {}
         self._passed = learner, features
+        self._built: tuple[Any, Classifier] | None = None  # with the encoder that it was built on
+        embeddings.is_used = learner is None and features is None
+
+    def defaults(self, _given: Record) -> Record:
+        """Return a new journal's settings, where the user has given none."""
+        has_encoder = self.embeddings.is_used and wants_encoder(self.log.data)
+        return {**self.DEFAULTS, **({"encoder": True} if has_encoder else {})}
 
     def check(self, given: Record, _classes: list[Any]) -> Record:
         """Return those of the given settings that can change, as a journal holds them."""
         settings: Record = {}
+        if given.get("encoder"):
+            if not isinstance(self.log.data, Corpus) or self._passed[1] is not None:
+                raise ValueError("encoder is for texts that come without features. Leave it out.")
+            self.embeddings.is_used = True  # a learner of the user's gets embeddings only if asked
         if "strategy" in given:
             strategy, title = given["strategy"], title_of(as_strategy(given["strategy"]))
             settings["strategy"] = strategy if isinstance(strategy, str) else _OWN + title
@@ -81,11 +97,13 @@ class BatchLearner:
 
     def release(self) -> None:
         """Let go of whatever is large and can be computed again."""
-        vars(self).pop("_classifier", None)
+        self._built = None
+        self.embeddings.release()
 
     def prepare(self, settings: Record) -> None:
-        """Raise if these settings cannot work."""
+        """Get ready to work with these settings, or raise if they cannot work."""
         check_strategy(self._strategy(settings), settings["classes"])
+        self.embeddings.meanings(settings)
 
     def cautions(self) -> Iterator[str]:
         """Say what in the journal cannot be used as it was."""
@@ -114,7 +132,8 @@ class BatchLearner:
     @property
     def model_key(self) -> Any:
         """What the model depends on, besides the answers."""
-        return self.log.classes, self.log.settings["seed"]
+        meanings = self.embeddings.meanings(self.log.settings)
+        return self.log.classes, self.log.settings["seed"], meanings and meanings.encoder
 
     @property
     def taught(self) -> list[Entry]:
@@ -213,11 +232,7 @@ class BatchLearner:
         labels = self._labels(sum(entry.batch < latest for entry in self.taught))
         shares = self._classifier.probabilities(labels, np.array([row]))[0]
         best = np.argsort(-shares, kind="stable")[:2]
-        return (
-            []
-            if np.isnan(shares).any()
-            else [(self.log.classes[c], float(shares[c])) for c in best]
-        )
+        return [(labels.classes[c], float(shares[c])) for c in best if not np.isnan(shares[c])]
 
     def codes(self, step: int | None = None) -> Ints:
         """Return each pool row's class number, or UNLABELED, after so many answers."""
@@ -232,6 +247,7 @@ class BatchLearner:
         """Return the rows that were answered, oldest first, with their ``label``."""
         return self.rows.frame(*self._answered())
 
+    @within_memory("Making the predictions")
     def predictions(self) -> pd.DataFrame:
         """Return every row with its label and what the model makes of it."""
         return self.rows.frame(*self._predicted())
@@ -246,6 +262,7 @@ class BatchLearner:
 
     def to_pipeline(self) -> Pipeline:
         """Return the learner fitted on every label so far, behind the encoder of raw rows."""
+        self.embeddings.complete(self.log.settings)
         return self._classifier.to_pipeline(self._labels())
 
     @property
@@ -281,9 +298,14 @@ class BatchLearner:
         coverage = np.count_nonzero(self.codes(step) != UNLABELED) / self.n_pool
         return float(step), float(coverage), sum(hits) / len(hits) if hits else np.nan
 
-    @cached_property
+    @property
     def _classifier(self) -> Classifier:
-        return Classifier(self.log.data, self.log.test_rows, self.log.classes, *self._passed)
+        log, meanings = self.log, self.embeddings.meanings(self.log.settings)
+        encoder = meanings and meanings.encoder
+        if self._built is None or self._built[0] != encoder:
+            classifier = Classifier(log.data, log.test_rows, log.classes, *self._passed, meanings)
+            self._built = encoder, classifier
+        return self._built[1]
 
     def _labels(self, step: int | None = None) -> Labels:
         return Labels(self.codes(step), self.log.classes, self.log.settings["seed"])
@@ -293,11 +315,11 @@ class BatchLearner:
 
     def _answered(self) -> tuple[Ints, Record]:
         rows = np.array([answer.row for answer in self.log.answers], dtype=np.intp)
-        return rows, {
-            "label": np.array([answer.label for answer in self.log.answers], dtype=object)
-        }
+        labels = np.array([answer.label for answer in self.log.answers], dtype=object)
+        return rows, {"label": labels}
 
     def _predicted(self) -> tuple[Ints, Record]:
+        self.embeddings.complete(self.log.settings)
         rows, labels = np.arange(len(self.log.data)), self._labels()
         given = self._named(np.where(self.is_practice, UNLABELED, self.log.truth))
         source = np.where(pd.isna(given), np.array(None), "data")

@@ -39,6 +39,12 @@ class BatchSession(Session[BatchLearner]):
         from raw texts or named columns. Its first steps are then fitted once, without labels.
     features : array-like or sparse matrix of shape (n_rows, n_features), optional
         Your own embeddings, in the order of the rows. They are used as they are, unscaled.
+    encoder : "auto", True, str, path, callable or None, default "auto"
+        What turns the texts into embeddings, on this machine: True for the default, a model on the
+        Hugging Face hub, a folder, or a function from a list of texts to vectors. None is words
+        alone, and so, with a warning, is an encoder that cannot be had. "auto" is the journal's,
+        or else the default for your own texts
+        if you pass no learner or features.
     test_size : float, int or array-like, optional
         The share or number of rows to hold out, or their positions, for ``ask(kind="test")``. By
         default none, or a quarter (at most 2,000) if every row has a label.
@@ -58,11 +64,12 @@ class BatchSession(Session[BatchLearner]):
         budget: int | None = None,
         learner: Any = None,
         features: Any = None,
+        encoder: Any = "auto",
         test_size: Any = None,
         random_state: Seed = None,
     ) -> None:
         given = {"classes": classes, "strategy": strategy, "batch_size": batch_size}
-        given |= {"test_size": test_size, "random_state": random_state}
+        given |= {"encoder": encoder, "test_size": test_size, "random_state": random_state}
         given |= {} if budget is None else {"budget": budget}
         self._open(load_data(data)[0], given, journal=journal, learner=learner, features=features)
         self._warn(self.cautions)

@@ -129,7 +129,7 @@ class JournalFolder:
             if (resumed := offered.get(absolute(reopen))) is None:
                 raise JournalError(f"{Path(reopen).name} is not a journal of this data any more.")
             if resumed.aside:
-                resumed, upload = None, resumed.path
+                upload, resumed = resumed.path, None
         elif resumed and named is None and resumed.is_busy:
             if self._is_visitor:  # the kernel of her last visit may linger for hours
                 upload = resumed.path

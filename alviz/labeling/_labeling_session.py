@@ -29,8 +29,14 @@ class LabelingSession(Session[WordLearner]):
         Each answer, change and undo is on disk in this file before it counts. An existing journal
         is resumed, with the same model and the same next question. If rows were added, removed or
         sorted in the meantime, the answers follow them.
-    model : str or model, default "probit"
-        As for `simulate_dual`.
+    model : str or model, optional
+        As for `simulate_dual`. By default "semantic", which starts from the classes' names. It is
+        "probit" for the lessons' and the papers' corpora, word counts, or a vectoriser of your own.
+    encoder : "auto", True, str, path, callable or None, default "auto"
+        What turns the texts into embeddings, on this machine: True for the default, a model on the
+        Hugging Face hub, a folder, or a function from a list of texts to vectors. None is words
+        alone, and so, with a warning, is an encoder that cannot be had. "auto" is the journal's,
+        or else the default for your own texts.
     interleave, word_scheme, document_scheme, word_cost, document_cost
         As for `simulate_dual`, but by default 0.9 and "turns" for the first two. Until two classes
         have a label, the model's scores are no guide, and "variance" stands in.
@@ -58,6 +64,7 @@ class LabelingSession(Session[WordLearner]):
         classes: Any = None,
         journal: str | os.PathLike[str] | None = None,
         model: Any = None,
+        encoder: Any = "auto",
         interleave: float | str | None = None,
         word_scheme: str | None = None,
         document_scheme: str | None = None,
@@ -92,6 +99,7 @@ class LabelingSession(Session[WordLearner]):
     def volunteer(self, word: str | int, label: Any) -> None:
         """Label a word unasked, or the document at a position; if it has an answer, change that.
 
+        A phrase of two words, such as "not working", counts as a word.
         It costs as much as a question.
         """
         self._volunteer(word, label)

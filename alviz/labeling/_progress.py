@@ -140,8 +140,9 @@ class Timeline:
         sizes = np.bincount(truth, minlength=len(classes)) * has_model
         found = np.bincount(truth[guessed == truth], minlength=len(classes))
         cost, coverage, hit_rate = learner.effort(step)
-        # With no label at all the scores tie, and the first class would seem to take every row.
-        counts = np.bincount(now[now != UNLABELED], minlength=len(classes)) * (coverage > 0)
+        # With nothing to go on the scores tie, and the first class would seem to take every row.
+        counts = np.bincount(now[now != UNLABELED], minlength=len(classes))
+        counts *= coverage > 0 or counts.max() < len(now)
         with np.errstate(invalid="ignore"):
             recall = dict(zip(classes, (found / sizes).tolist(), strict=True))
             shares = dict(zip(classes, (counts / counts.sum()).tolist(), strict=True))

@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from alviz._checks import Bools, Floats, Ints, Matrix, check_matrix
 from alviz._labels import UNLABELED, encode
@@ -22,6 +24,8 @@ from alviz.datasets._corpus import Corpus
 from alviz.datasets._fitting import FittedFeatures
 from alviz.datasets._reading.layout import unique_title
 from alviz.datasets._table import Table
+from alviz.dual._semantic import name_in_words
+from alviz.labeling._embeddings import Meanings
 from alviz.strategies._base import Choice, Strategy, choose
 from alviz.strategies._learner import (
     CannotFit,
@@ -49,15 +53,24 @@ class Rows:
         The user's own matrix, used as it is.
     front : scikit-learn transformer, optional
         The user's own way from raw rows or texts to the matrix.
+    meanings : Meanings, optional
+        Embeddings of the texts, which join their words.
     """
 
     def __init__(
-        self, data: Table | Corpus, test_rows: Any = (), *, features: Any = None, front: Any = None
+        self,
+        data: Table | Corpus,
+        test_rows: Any = (),
+        *,
+        features: Any = None,
+        front: Any = None,
+        meanings: Meanings | None = None,
     ) -> None:
         self.data = data
         self.is_held_out = np.isin(np.arange(len(data)), test_rows)
         self.pool = np.flatnonzero(~self.is_held_out)
         self.X: Matrix
+        self._encoder: Any
         self._copies: Ints  # the same number for rows that are copies of each other
         if features is not None:
             self._encoder, self.X = None, _own_features(in_order_of(data, features), len(data))
@@ -68,6 +81,13 @@ class Rows:
         else:
             fitted = FittedFeatures(data, self.pool, max_words=MAX_WORDS)
             self._encoder, self.X = fitted.encoder, fitted.matrix()
+            if meanings is not None:
+                parts = [
+                    ("words", self._encoder),
+                    ("meaning", FunctionTransformer(meanings.encoder)),
+                ]
+                self._encoder = FeatureUnion(parts)
+                self.X = sparse.hstack([self.X, sparse.csr_array(meanings.vectors)], "csr")
         self.is_askable = ~self.is_held_out
         if isinstance(data, Corpus):
             self.is_askable &= np.array([bool(text.strip()) for text in data.texts])
@@ -78,6 +98,10 @@ class Rows:
     def encoder(self) -> Any:
         """Return a fitted transformer from raw rows to X; None if the user supplied X."""
         return deepcopy(self._encoder)
+
+    def transform(self, raw: Any) -> Any:
+        """Return other rows or texts as rows like those of X."""
+        return self._encoder.transform(raw)
 
     def default_learner(self) -> Any:
         """Return logistic regression that does not give up on a rare class."""
@@ -175,13 +199,19 @@ class Classifier:
         classes: Sequence[Any],
         learner: Any,
         features: Any,
+        meanings: Meanings | None,
     ) -> None:
-        self.rows = Rows(data, test_rows, features=features)
+        self.rows = Rows(data, test_rows, features=features, meanings=meanings)
+        self._reads_names = meanings is not None and learner is None
         try:
             check_fits(learner, self.rows.X, classes)
         except ValueError:
             # A pipeline may start from raw texts or named columns, and not from our matrix.
-            if features is not None or not (parts := _split_pipeline(learner, data, test_rows)):
+            if (
+                features is not None
+                or meanings
+                or not (parts := _split_pipeline(learner, data, test_rows))
+            ):
                 raise
             self.rows, learner = parts
             check_fits(learner, self.rows.X, classes)
@@ -219,11 +249,18 @@ class Classifier:
     def _fit_anew(self, labels: Labels) -> Any:
         """Return the fitted learner, or a sentence on why there is none yet."""
         known = np.flatnonzero(labels.codes != UNLABELED)
-        if len(np.unique(labels.codes[known])) < 2:
+        X, codes = self.rows.X[known], labels.codes[known]
+        names = list(map(name_in_words, labels.classes))
+        if self._reads_names and all(names):  # each name is a first example of its class
+            X = sparse.vstack([X, self.rows.transform(names)], "csr")
+            codes = np.concatenate([codes, np.arange(len(names))])
+        if len(np.unique(codes)) < 2:
             return "There is no model until two classes have a label. Label more rows."
-        y, rng = np.array(labels.classes)[labels.codes[known]], np.random.default_rng(labels.seed)
+        y, rng = np.array(labels.classes)[codes], np.random.default_rng(labels.seed)
         try:
-            return fit_learner(self.learner, self.rows.X[known], y, rng)
+            with warnings.catch_warnings():  # at first nearly every example has a class to itself
+                warnings.filterwarnings("ignore", "The number of unique classes")
+                return fit_learner(self.learner, X, y, rng)
         except CannotFit as error:
             return f"The learner cannot be fitted yet ({error.__cause__}). Label more rows."
 

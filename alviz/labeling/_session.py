@@ -12,11 +12,13 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from alviz._checks import check_choice, check_int
+from alviz._limits import within_memory
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
 from alviz.dual._loop import Answer, Query
 from alviz.labeling._answer_log import AnswerLog, SetAside
 from alviz.labeling._classes import as_text, class_of, find_class, with_more
+from alviz.labeling._embeddings import Embeddings
 from alviz.labeling._journal import Journal, Record, absolute, peek
 from alviz.labeling._migrations import upgraded
 from alviz.labeling._progress import Progress, Timeline
@@ -28,6 +30,7 @@ from alviz.labeling._settings import (
     ignored,
     on_resuming,
     specified,
+    without_auto,
 )
 
 _Learner = TypeVar("_Learner", bound=Learner)
@@ -44,6 +47,8 @@ class Session(Generic[_Learner]):
         The answers and settings in force.
     learner : WordLearner or BatchLearner
         Chooses the questions, and fits the model.
+    embeddings : Embeddings
+        The encoder, and its vectors for the texts.
     timeline : Timeline
         The measures of progress.
     notices : list of str
@@ -52,6 +57,7 @@ class Session(Generic[_Learner]):
 
     LEARNER: type[_Learner]
 
+    @within_memory("Opening the session")
     def _open(
         self,
         data: Table | Corpus,
@@ -63,30 +69,35 @@ class Session(Generic[_Learner]):
         opening: Sequence[Record] = (),
         read_only: bool = False,
         is_shared: bool = True,
+        embeds_later: bool = False,
         **learner_options: Any,
     ) -> None:
         self.data = data
         self.log = log = AnswerLog(self.LEARNER.KIND, data)
-        self.learner = learner = self.LEARNER(log, **learner_options)
-        self.timeline = Timeline(learner)
         self.journal: Journal | None = None
         self.notices: list[str] = []
         self.cautions: list[str] = []
+        self.embeddings = Embeddings(log, self.cautions, is_later=embeds_later)
+        self.learner = learner = self.LEARNER(log, self.embeddings, **learner_options)
+        self.timeline = Timeline(learner)
         self._offered: frozenset[Query] = frozenset()  # asked since the last undo
         given, path = specified(given), None if journal is None else absolute(journal)
         if path is not None and (stored := peek(path)):
             log.read(path, stored)
-            opening = [*self._resume(given), *opening]
         else:
-            settings = {**learner.DEFAULTS, **specified(defaults or {}), **given}
+            settings = learner.defaults(given) | specified(defaults or {}) | given
             begin(learner, settings, None if like is None else like.log)
-        log.lines += opening
+        n_lines = len(log.lines)
+        if log.is_resumed:
+            self._resume(given)
+        log.write(*opening)
         learner.prepare(log.settings)
         self.cautions += learner.cautions()
         self.notices += self.cautions
-        # Nothing is written until all is checked, so a mistake leaves no file and stops no session.
+        self.embeddings.notices, self.embeddings.is_strict = self.notices, True
+        # Nothing is on disk until all is checked, so a mistake leaves no file and stops no session.
         if path is not None and not read_only:
-            self._take(path, opening, is_shared=is_shared)
+            self._take(path, log.lines[n_lines:], is_shared=is_shared)
 
     def _take(self, path: Path, opening: Sequence[Record], *, is_shared: bool) -> None:
         """Open the file that the log was read from, or create it."""
@@ -98,9 +109,9 @@ class Session(Generic[_Learner]):
         log.journal, log.lines = journal, journal.lines
         self.notices += journal.notices
 
-    def _resume(self, given: Record) -> list[Record]:
-        """Return the records that bring the journal up to this call, and note what is new."""
-        log = self.log
+    def _resume(self, given: Record) -> None:
+        """Bring the journal up to this data and this call, and note what is new."""
+        log, before = self.log, self.log.settings
         n_stored, n_present = len(log.replay.entries), len(log.replay.present())
         if n_stored:
             resumed = "1 is resumed" if n_present == 1 else f"{n_present:,} are resumed"
@@ -118,7 +129,9 @@ class Session(Generic[_Learner]):
                 f"The journal keeps the {' and '.join(names)} it was started with. "
                 "To use others, start afresh in another journal."
             )
-        return log.matching.updates() + on_resuming(self.learner, given)
+        log.write(*log.matching.updates(), *on_resuming(self.learner, given))
+        if names := [n for n in ("model", "encoder") if before.get(n) != log.settings.get(n)]:
+            self.notices.append(f"The journal now uses the {' and '.join(names)} that you passed.")
 
     def _warn(self, sentences: list[str]) -> None:
         for sentence in sentences:
@@ -134,6 +147,7 @@ class Session(Generic[_Learner]):
         """The classes: sorted in a `LabelingSession`, and as given in a `BatchSession`."""
         return self.log.classes
 
+    @within_memory("Choosing a question")
     def _ask(self, kind: str | None) -> Query | None:
         check_choice(kind, "kind", (None, *self.learner.QUESTION_KINDS, "test"))
         query = self.log.next_test() if kind == "test" else self.learner.next_query(kind)
@@ -208,11 +222,11 @@ class Session(Generic[_Learner]):
     def configure(self, **settings: Any) -> None:
         """Change the classes or other settings, under their parameters' names. The answers stay.
 
-        A `LabelingSession` can change its model, interleave, schemes and costs; a new model or
-        cost applies to the whole of its history. A `BatchSession` can change its strategy,
-        batch_size, budget and random_state.
+        Both sessions can change their encoder. A `LabelingSession` can change its model,
+        interleave, schemes and costs, which then apply to the whole of its history. A
+        `BatchSession` can change its strategy, batch_size, budget and random_state.
         """
-        self._change_settings(changes_in(self.learner, settings))
+        self._change_settings(changes_in(self.learner, without_auto(settings)))
 
     def add_class(self, name: Any) -> None:
         """Add a class."""
@@ -227,7 +241,7 @@ class Session(Generic[_Learner]):
         """Give a class another name, in every answer too."""
         old, new, settings = self._checked_class(old), self._new_name(new), self.log.settings
         names = with_more([], [new if label == old else label for label in self.classes])
-        classes = checked(self.learner, {"classes": names}, settings["classes"])["classes"]
+        classes = checked(self.learner, {"classes": names}, settings)["classes"]
         changes, new = {"classes": classes}, find_class(new, classes)
         in_data = (label for label in self.log.labels_in_data if class_of(label, settings) == old)
         if renamed := dict(settings.get("renamed", ())) | dict.fromkeys(in_data, new):
@@ -238,6 +252,7 @@ class Session(Generic[_Learner]):
             changes["model"] = settings["model"] | {"class_prior": [shares[c] for c in classes]}
         self._change_settings(changes, rename=[old, new])
 
+    @within_memory("Measuring the progress")
     def progress(self) -> Progress:
         """Return where the session stands. A measure with nothing to go on is NaN.
 
@@ -255,6 +270,7 @@ class Session(Generic[_Learner]):
         """
         return self.timeline.progress()
 
+    @within_memory("Fitting the model")
     def to_pipeline(self) -> Pipeline:
         """Return a scikit-learn pipeline, fitted on every label so far. Later ones leave it alone.
 
@@ -279,6 +295,7 @@ class Session(Generic[_Learner]):
         title, classes, count = type(self).__name__, list(self.classes), len(self.answers)
         return f"<{title} of {self.data.name}, classes {classes}, answers: {count}>"
 
+    @within_memory("Changing the settings")
     def _change_settings(self, changes: Record, **more: Any) -> None:
         if changes:
             self.learner.prepare(self.log.settings | changes)
@@ -319,7 +336,8 @@ def open_session(
         The ``journal``'s path; ``defaults`` for a new journal; a session whose classes and
         settings a new journal is to be ``like``; more records to append on ``opening``;
         ``read_only``, to keep later answers in memory; ``is_shared``, False if no other process
-        can find the file; and whatever else the learner takes.
+        can find the file; ``embeds_later``, to begin on words alone until the caller has run
+        ``session.embeddings.steps()``; and whatever else the learner takes.
     """
     session = session_type.__new__(session_type)
     session._open(data, given, **options)

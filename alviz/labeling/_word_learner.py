@@ -2,7 +2,6 @@
 
 import numbers
 from collections.abc import Callable, Iterator, Sequence
-from copy import deepcopy
 from dataclasses import fields
 from typing import Any, NamedTuple
 
@@ -12,8 +11,10 @@ from sklearn.pipeline import Pipeline
 
 from alviz._checks import Ints, check_int
 from alviz._labels import UNLABELED
+from alviz._limits import within_memory
 from alviz.datasets._contents import sheet_of
 from alviz.datasets._corpus import Corpus
+from alviz.datasets._embeddings import Vectors
 from alviz.dual._catalogue import MODEL_NAMES, describe_model, make_model, restore_model
 from alviz.dual._loop import Loop, Query, accuracy
 from alviz.dual._policy import DOCUMENT, SESSION_DEFAULTS, WORD, Policy
@@ -23,6 +24,7 @@ from alviz.dual._split import Split, choose_test_rows
 from alviz.dual._training import best_class
 from alviz.labeling._answer_log import AnswerLog
 from alviz.labeling._classes import class_of, true_codes
+from alviz.labeling._embeddings import SEMANTIC, Embeddings, wants_encoder
 from alviz.labeling._journal import Record
 from alviz.labeling._replay import Entry
 from alviz.labeling._word_tables import (
@@ -51,12 +53,12 @@ class WordLearner:
 
     KIND = "dual"
     DEFAULTS = vars(Policy()) | dict(SESSION_DEFAULTS)
-    CHANGEABLE = ("classes", "model", *_POLICY_NAMES)
+    CHANGEABLE = ("classes", "model", "encoder", *_POLICY_NAMES)
     QUESTION_KINDS = (WORD, DOCUMENT)
     SORTS_CLASSES = True
 
-    def __init__(self, log: AnswerLog) -> None:
-        self.log = log
+    def __init__(self, log: AnswerLog, embeddings: Embeddings) -> None:
+        self.log, self.embeddings = log, embeddings
         self._built: _Built | None = None
         self._earlier: _Built | None = None  # from before some rare word was labelled
         self._n_lines_in_loop = 0
@@ -66,6 +68,17 @@ class WordLearner:
         """The texts, split into words as they were when the journal was begun."""
         assert isinstance(self.log.data, Corpus)
         return self.log.data
+
+    @property
+    def vectors(self) -> Vectors | None:
+        """The embeddings that the loop has, if any."""
+        meanings = self.embeddings.meanings(self.log.settings)
+        return None if meanings is None else meanings.vectors
+
+    def defaults(self, given: Record) -> Record:
+        """Return a new journal's settings, where the user has given none."""
+        is_semantic = wants_encoder(self.corpus) or given.get("encoder")
+        return self.DEFAULTS | ({} if is_semantic else {"model": "probit"})
 
     def check(self, given: Record, classes: list[Any]) -> Record:
         """Return those of the given settings that can change, as a journal holds them."""
@@ -110,6 +123,7 @@ class WordLearner:
     def release(self) -> None:
         """Let go of whatever is large and can be computed again."""
         self._built = self._earlier = None
+        self.embeddings.release()
 
     def next_query(self, kind: str | None) -> Query | None:
         """Return the next question, the same until something changes; None if none is left."""
@@ -176,12 +190,14 @@ class WordLearner:
     def model_name(self) -> str | None:
         """The model's name, or None if it has settings of the user's own."""
         model, classes = self.log.settings["model"], self.log.settings["classes"]
-        return next((name for name in MODEL_NAMES if _described(name, classes) == model), None)
+        names = (n for n in MODEL_NAMES if model.items() <= _described(n, classes).items())
+        return next(names, None)
 
     def node(self, query: Query) -> int | None:
         """Return an item's node; None for a test row, or a word that no text holds any more."""
         return _node(self._up_to_date(), query.row, query.text)
 
+    @within_memory("Making the history")
     def history(self) -> DualRun:
         """Return accuracy and cost after each answer now in force, test rows' answers aside."""
         loop, codes = self.loop, self.log.test_codes
@@ -191,14 +207,16 @@ class WordLearner:
         scores = (self.loop_at(step).test_scores(step) for step in steps)
         return record_run(loop, [accuracy(best_class(each), codes) for each in scores])
 
+    @within_memory("Scoring the words")
     def words(self) -> pd.DataFrame:
         """Return every word with its label and score, the strongest first."""
-        return word_table(self.loop, self.log.answers)
+        return word_table(self._final_loop(), self.log.answers)
 
     def labels(self) -> pd.DataFrame:
         """Return the answers, oldest first. ``row`` is a document's name in the user's index."""
         return label_table(self.corpus, self.log.answers)
 
+    @within_memory("Making the predictions")
     def predictions(self) -> pd.DataFrame:
         """Return every document with its label and prediction, on the corpus's own index."""
         columns = {"text": self.corpus.texts} | self._prediction_columns()
@@ -216,9 +234,7 @@ class WordLearner:
 
     def to_pipeline(self) -> Pipeline:
         """Return a fitted scikit-learn pipeline on raw text, which later answers leave alone."""
-        loop = self.loop
-        vectorizer = deepcopy(loop.view.vectorizer)
-        return Pipeline([("vectorizer", vectorizer), ("model", loop.fitted_model())])
+        return self._final_loop().pipeline()
 
     @property
     def is_practice(self) -> bool:
@@ -251,11 +267,25 @@ class WordLearner:
         return cost, float(np.mean(covered > 0)), sum(hits) / len(hits) if hits else np.nan
 
     def _prediction_columns(self) -> Record:
-        return prediction_columns(self.loop, self.log.answers, self.log.settings["use_labels"])
+        use_labels = self.log.settings["use_labels"]
+        return prediction_columns(self._final_loop(), self.log.answers, use_labels)
+
+    def _final_loop(self) -> Loop:
+        """Return the loop with its embeddings, so that no result rests on words alone unawares."""
+        self.embeddings.complete(self.log.settings)
+        return self.loop
+
+    def _model_key(self, settings: Record) -> Any:
+        meanings = self.embeddings.meanings(settings)
+        return settings["model"], meanings and meanings.encoder
 
     def _up_to_date(self) -> _Built:
         log, built = self.log, self._built
-        if built is None or self._n_lines_in_loop != len(log.lines):
+        if (
+            built is None
+            or self._n_lines_in_loop != len(log.lines)
+            or built.model_key != self._model_key(log.settings)
+        ):
             self._earlier = None
             self._built = built = self._build(log.settings, log.entries)
             self._tell(built, log.entries)
@@ -279,13 +309,17 @@ class WordLearner:
             split, common, rare = built.loop.split, built.common_words, built.rare_words
         if words - common != rare:
             split = self._make_split(settings, test_rows, words)
-        elif built is not None and built.model_key == settings["model"]:
+        elif built is not None and built.model_key == self._model_key(settings):
             built.loop.policy = _policy(split, settings)
             return built
         model, policy = restore_model(settings["model"]), _policy(split, settings)
-        loop = Loop(split, model, policy, _start(split, settings), skip_copies=True)
+        encoder, vectors = self.embeddings.meanings(settings) or (None, None)
+        if settings["model"]["type"] == SEMANTIC:
+            model.set_params(encoder=encoder)
+        start = _start(split, settings)
+        loop = Loop(split, model, policy, start, skip_copies=True, vectors=vectors)
         nodes = {row: node for node, row in enumerate(split.train_rows.tolist())}
-        return _Built(loop, split_key, settings["model"], common, words - common, nodes)
+        return _Built(loop, split_key, self._model_key(settings), common, words - common, nodes)
 
     def _make_split(self, settings: Record, test_rows: Ints, words: frozenset[str]) -> Split:
         truth = true_codes(self.corpus.y, len(self.corpus), settings)

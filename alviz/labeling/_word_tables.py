@@ -15,6 +15,7 @@ from alviz.datasets._corpus import Corpus
 from alviz.datasets._reading.layout import unique_title
 from alviz.dual._loop import Answer, Loop
 from alviz.dual._policy import WORD
+from alviz.dual._probit import ProbitGRADS
 from alviz.dual._training import best_class, margin
 from alviz.labeling._classes import probability_columns
 
@@ -56,17 +57,14 @@ def prediction_columns(loop: Loop, answers: Sequence[Answer], use_labels: bool) 
     for answer in answers:
         if answer.row is not None:
             given[answer.row], sources[answer.row] = answer.label, "asked"
-    order = np.argsort(np.concatenate([split.train_rows, split.test_rows]))
-    model, X = loop.fitted_model(), sparse.vstack([loop.view.training.X, loop.view.test], "csr")
-    X = X[order]
     columns = {
         "label": pd.Series(given, dtype=object),
         "source": sources,
         "held_out": np.isin(np.arange(len(split.corpus)), split.test_rows),
-        **_leanings(classes, np.atleast_2d(model.decision_function(X).T), "predicted"),
+        **_leanings(classes, _decisions(loop), "predicted"),
     }
-    if hasattr(model, "predict_proba"):
-        columns |= probability_columns(classes.tolist(), model.predict_proba(X))
+    if (probabilities := loop.probabilities()) is not None:
+        columns |= probability_columns(classes.tolist(), probabilities)
     return columns
 
 
@@ -88,6 +86,15 @@ def word_table(loop: Loop, answers: Sequence[Answer]) -> pd.DataFrame:
         values = [told[word][position] if word in told else None for word in frame.index]
         frame.insert(position, name, pd.Series(values, index=frame.index, dtype=object))
     return frame.rename_axis("word")
+
+
+def _decisions(loop: Loop) -> Floats:
+    """Return every row's scores as the pipeline's decision_function gives them."""
+    if not isinstance(loop.model, ProbitGRADS):
+        return loop.row_scores()
+    order = np.argsort(np.concatenate([loop.split.train_rows, loop.split.test_rows]))
+    X = sparse.vstack([loop.view.training.X, loop.view.test], "csr")[order]
+    return np.atleast_2d(loop.fitted_model().decision_function(X).T)
 
 
 def _leanings(classes: NDArray[Any], scores: Floats, name: str) -> dict[str, Any]:

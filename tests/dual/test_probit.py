@@ -8,12 +8,15 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import integrate, linalg, stats
+from scipy.special import softmax
+from scipy.stats import norm
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from alviz import simulate_dual
 from alviz.dual import ProbitGRADS, _posterior
 from alviz.dual._loop import Loop
 from alviz.dual._policy import Policy, worths
+from alviz.dual._probit import _log_chances_against_all
 from alviz.dual._simulate import Simulation
 from alviz.dual._split import Split
 from alviz.dual._training import Training
@@ -287,3 +290,11 @@ def test_auto_asks_the_same_after_resuming_from_no_labels(topic_corpus):
         resumed = Loop(split, ProbitGRADS(), policy, {})
         resumed.answers = simulation.loop.answers[:count]
         assert resumed.ask() == node
+
+
+@pytest.mark.parametrize("spread", [0.01, 1, 8])
+def test_the_chances_among_many_classes_are_those_of_every_pair(spread):
+    scores = np.random.default_rng(0).normal(scale=spread, size=(200, 40))
+    exact = norm.logcdf((scores[:, None] - scores) / 2).sum(axis=1)
+    found = _log_chances_against_all(scores)
+    np.testing.assert_allclose(softmax(found, axis=0), softmax(exact, axis=0), atol=1e-6)

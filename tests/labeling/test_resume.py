@@ -133,7 +133,8 @@ def test_running_the_cell_again_takes_over_and_keeps_later_settings(pets, path, 
 
 
 def test_a_resumed_session_may_gain_classes_and_labels_but_not_lose_classes(path):
-    with LabelingSession(Corpus(TICKETS), classes=["billing", "bug"], journal=path) as session:
+    options = {"classes": ["billing", "bug"], "model": "probit"}
+    with LabelingSession(Corpus(TICKETS), journal=path, **options) as session:
         session.volunteer("crashes", "bug")
     with pytest.raises(ValueError, match="classes lacks"):
         LabelingSession(Corpus(TICKETS), classes=["billing", "other"], journal=path)

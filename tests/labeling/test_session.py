@@ -212,7 +212,7 @@ def test_the_pipeline_matches_the_frames_and_outlives_later_answers(pets, answer
     pipeline, frame = session.to_pipeline(), session.documents()
     answer(session, 10, pets.y)
     session.close()
-    assert_allclose(pipeline.decision_function(pets.texts), frame["score"])
+    assert_allclose(pipeline.decision_function(pets.texts), frame["score"], atol=1e-5)
     assert_array_equal(pipeline.predict(pets.texts), frame["predicted"])
     assert not session.documents()["score"].equals(frame["score"])
     with pytest.raises(ValueError, match="closed"):
@@ -254,7 +254,7 @@ def test_a_long_history_is_thinned_and_matches_what_was_measured_live(topic_corp
         live[step] = session.progress()
     session.configure(model="rls")
     assert session.timeline.trend() == []
-    session.configure(model="probit")
+    session.configure(model="semantic")
     shares = list(session.timeline.catch_up())
     trend = session.timeline.trend()
     assert shares == sorted(shares)

@@ -38,7 +38,10 @@ def session_type(kind):
 
 def opened(kind, frame, journal=None, **given):
     return open_session(
-        session_type(kind), loaded(kind, frame), {"classes": CLASSES} | given, journal=journal
+        session_type(kind),
+        loaded(kind, frame),
+        {"classes": CLASSES, "encoder": None} | given,
+        journal=journal,
     )
 
 

@@ -277,5 +277,5 @@ def test_the_upload_form_asks_which_of_several_text_columns_to_join(make, ask, u
 
 
 def test_no_class_is_said_to_be_predicted_before_the_first_label(make):
-    widget = make(FRAME, classes=CLASSES, journal=False).wait()
+    widget = make(FRAME, classes=[1, 2, 3], journal=False).wait()  # names would give a model
     assert pd.isna(list(widget._session.progress().predicted_share.values())).all()

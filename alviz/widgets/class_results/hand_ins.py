@@ -49,7 +49,8 @@ class HandIn:
     @property
     def set_up(self) -> str:
         """The settings that decide the start of a game, as text that can be compared."""
-        return json.dumps([self.settings[name] for name in _SET_UP], sort_keys=True)
+        start = [self.settings[name] for name in _SET_UP]
+        return json.dumps([*start, self.settings.get("encoder")], sort_keys=True)
 
     @property
     def recency(self) -> tuple[float, int, float]:

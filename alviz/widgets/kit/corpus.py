@@ -11,6 +11,7 @@ from alviz.widgets.kit.data import DataWidget
 MODELS = {
     "grads": "GRADS",
     "probit": "GRADS, probit",
+    "semantic": "GRADS, semantic",
     "robust": "GRADS, robust",
     "ge-fl": "GE-FL",
     "pooling": "pooling",

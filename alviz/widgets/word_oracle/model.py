@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
@@ -174,14 +173,8 @@ def explanation(loop: Loop, sentence: str) -> Scene | None:
     """
     if not sentence.strip():
         return None
-    scores = loop.scores()
-    features = loop.features(sparse.csr_array(loop.view.vectorizer.transform([sentence])))
-    code = int(best_class(scores.decide(features))[0])
-    side = code if len(scores.weights) > 1 else 0
-    sizes = scores.weights[side, features.indices] * features.data
-    order = np.argsort(-np.abs(sizes), kind="stable")
-    parts = [(loop.split.vocabulary[features.indices[i]], float(sizes[i])) for i in order]
-    return {"code": code, "parts": parts, "rest": float(scores.intercept[side])}
+    code, parts, rest = loop.explain(sentence)
+    return {"code": code, "parts": parts, "rest": rest}
 
 
 def hit_rates(steps: list[Step], oracle: Rival | None) -> list[Scene]:

@@ -2,7 +2,7 @@ import math
 
 from playwright.sync_api import expect
 
-from alviz.dual import ProbitGRADS
+from alviz.dual import SemanticGRADS
 from tests.browser.answering import expect_standing, press, volunteer
 from tests.browser.lab import part
 
@@ -10,7 +10,7 @@ from tests.browser.lab import part
 def claims(corpus, oracle, model, accuracy, labeler, race):
     assert (len(corpus), corpus.y) == (1000, None)
     loop = oracle._session.learner.loop
-    assert isinstance(loop.model, ProbitGRADS)
+    assert isinstance(loop.model, SemanticGRADS)
     assert loop.policy.interleave > 0.5
     assert loop.policy.word_scheme == "turns"
     assert oracle.session.progress().n_test > 0
