@@ -80,7 +80,7 @@ def rows() -> Iterator[Row]:
 def _deck(folder: Path) -> Path:
     import nbformat
 
-    from alviz.course._export import built_deck
+    from alviz.course._deck_cache import built_deck
 
     slides = {"alviz": {"slides": [{"title": "That", "answer": "B"}]}}
     cell = nbformat.v4.new_markdown_cell(_PREDICTION, metadata=slides)

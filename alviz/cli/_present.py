@@ -28,7 +28,7 @@ def register(subparsers: Any) -> None:
 def _run(options: argparse.Namespace) -> int:
     import asyncio
 
-    from alviz.course._export import built_deck
+    from alviz.course._deck_cache import built_deck
     from alviz.room._present import present
 
     if not 0 < options.port < 2**16:

@@ -1,5 +1,5 @@
 """The checker for the lessons' exercises."""
 
-from alviz.course._check import check
+import lazy_loader
 
-__all__ = ["check"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

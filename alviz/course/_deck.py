@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from alviz.course._lesson import outputs_of
-from alviz.course._slides import LETTERS, Slide
+from alviz.course._slides import LETTERS, Slide, plain_text
 from alviz.widgets.kit import assets, page
 
 BROWSER = Path(__file__).with_name("browser")
 _SAVED_WIDGET = re.compile(r'<script type="application/json">(.*?)</script>')
+_ACTIVITIES = {"batch": "BatchPlayground", "oracle": "WordOracle", "results": "ClassResults"}
 _KEYS = (
     "Forward and back carry the whole class. <kbd>F</kbd> fills the screen, and <kbd>S</kbd> opens "
     'the notes. <a href="?print-pdf">Lay out for printing</a>'
@@ -31,6 +32,7 @@ def deck_page(name: str, title: str, slides: Sequence[Slide], notice: str) -> tu
             widget = json.loads(saved[1])
             picture = f'<div class="widget{" narrated" if slide.sentence else ""}"></div>'
             _check_settings(slide, plan, widget["state"])
+            _check_activity(slide, plan, widget["state"]["_class_name"])
             plan |= {"module": modules.setdefault(widget["module"], len(modules))}
             plan |= {"state": widget["state"]}
         elif slide.settings or slide.steps or slide.activity:
@@ -84,7 +86,7 @@ def _plan(slide: Slide) -> dict[str, Any]:
     activity = {"kind": slide.activity} if isinstance(slide.activity, str) else slide.activity
     plan = {
         "id": slide.identifier,
-        "title": slide.title,
+        "title": plain_text(slide.title),
         "settings": slide.settings,
         "steps": [1] * slide.steps if isinstance(slide.steps, int) else slide.steps,
         "build": slide.build,
@@ -106,6 +108,12 @@ def _check_settings(slide: Slide, plan: dict[str, Any], state: dict[str, Any]) -
             if value not in state["_offered"].get(name, [value]):
                 remedy = 'Add that value to the cell\'s "variants".'
                 raise _mistake(slide, f"sets {name} to {value!r}, which needs Python. {remedy}")
+
+
+def _check_activity(slide: Slide, plan: dict[str, Any], widget: str) -> None:
+    if plan["activity"] and _ACTIVITIES.get(plan["activity"].get("kind")) != widget:
+        known = ", ".join(f'"{kind}" on a {name}' for kind, name in _ACTIVITIES.items())
+        raise _mistake(slide, f"has no such activity on a {widget}. There are {known}.")
 
 
 def _mistake(slide: Slide, problem: str) -> ValueError:

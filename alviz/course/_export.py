@@ -1,12 +1,8 @@
-"""Writing the course as a site with decks, and keeping one deck ready to be presented."""
+"""Running the lessons, and writing them as a site with decks, or as one deck."""
 
-import hashlib
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
-
-import platformdirs
 
 from alviz.course import _site as site
 from alviz.course._deck import deck_page
@@ -78,27 +74,21 @@ def write_course(source: Path, folder: Path) -> Iterator[str]:
     yield f"Wrote {index}"
 
 
-def built_deck(name: str, notebooks: Path) -> Path:
-    """Return the deck of a class, or "lecture", built anew if its lessons or alviz changed."""
-    decks = decks_of(read_lessons(notebooks))
-    stem = name if name == "lecture" else f"class-{name}"
-    if stem not in decks:
-        known = ", ".join(other.removeprefix("class-") for other in decks)
-        remedy = f"Choose one of {known}." if decks else 'Give some cells "slides" as metadata.'
+def write_deck(name: str, notebooks: Path, path: Path) -> bool:
+    """Run the lessons of a class, or of "lecture", write their deck, and say if it is whole."""
+    decks = {
+        stem.removeprefix("class-"): deck
+        for stem, deck in decks_of(read_lessons(notebooks)).items()
+    }
+    if name not in decks:
+        remedy = f"Choose one of {', '.join(decks)}." if decks else 'No cell has "slides" yet.'
         raise ValueError(f"The notebooks in {notebooks} have no deck {name!r}. {remedy}")
-    deck = decks[stem]
-    cache = Path(os.environ.get("ALVIZ_CACHE") or platformdirs.user_cache_dir("alviz"))
-    path = cache / "decks" / _version(deck, notebooks) / f"{stem}.html"
-    if path.exists():
-        return path
-    for lesson in deck.lessons:
+    for lesson in decks[name].lessons:
         print(f"Running {lesson.path.name} to build the deck.", flush=True)
         for notice in _run(lesson):
             print(notice, flush=True)
-    draft = path.with_name(f"{stem}-draft.html")
-    deck.write(draft)
-    # Only a whole deck is kept for the next time.
-    return draft.replace(path) if all(lesson.has_run for lesson in deck.lessons) else draft
+    decks[name].write(path)
+    return all(lesson.has_run for lesson in decks[name].lessons)
 
 
 def _run(lesson: Lesson) -> Iterator[str]:
@@ -116,14 +106,3 @@ def _classes(lessons: Sequence[Lesson]) -> dict[int, str]:
         if (number := lesson.class_number) is not None:
             titles.setdefault(number, options_of(lesson.notebook).get("class_title", lesson.title))
     return dict(sorted(titles.items()))
-
-
-def _version(deck: Deck, notebooks: Path) -> str:
-    """Name a deck by what it is made from: its lessons, their pictures, and alviz's code."""
-    package = Path(__file__).parents[1]
-    code = [path for kind in ("py", "js", "css") for path in package.rglob(f"*.{kind}")]
-    files = [*(lesson.path for lesson in deck.lessons), *notebooks.glob("figures/*"), *code]
-    digest = hashlib.sha256()
-    for path in sorted(files):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]

@@ -54,7 +54,9 @@ class Slide:
 def predictions_in(text: str) -> list[Prediction]:
     """Find the quotations that start with "**Predict.**", with their options "- **A.** ..."."""
     return [
-        Prediction(_plain(_OPTION.sub("", quoted)), tuple(map(_plain, _OPTION.findall(quoted))))
+        Prediction(
+            plain_text(_OPTION.sub("", quoted)), tuple(map(plain_text, _OPTION.findall(quoted)))
+        )
         for quoted in _PREDICTION.findall(text)
     ]
 
@@ -92,5 +94,6 @@ def _problem_with(entry: Any, prediction: Prediction | None) -> str | None:
     return None
 
 
-def _plain(markdown: str) -> str:
-    return " ".join(re.sub(r"^>|[*`]", "", markdown, flags=re.MULTILINE).split())
+def plain_text(markdown: str) -> str:
+    """Return Markdown as one line without its marks, as a phone shows it."""
+    return " ".join(re.sub(r"^>|[*`$\\]", "", markdown, flags=re.MULTILINE).split())

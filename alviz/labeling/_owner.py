@@ -8,8 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import platformdirs
-
+from alviz._cache import cache_folder
 from alviz._host import notebook_name, running_cell
 from alviz.labeling._fingerprint import fingerprint
 
@@ -50,7 +49,7 @@ def known_places() -> list[Path]:
 
 
 def _notes() -> Path:
-    return Path(os.environ.get("ALVIZ_CACHE") or platformdirs.user_cache_dir("alviz"), "journals")
+    return cache_folder("journals")
 
 
 def _described(value: Any) -> Any:

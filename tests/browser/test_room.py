@@ -9,7 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
 import alviz
-from alviz.course._export import built_deck
+from alviz.course._deck_cache import built_deck
 from tests.browser.lab import free_port, part
 from tests.course.decks import faults_of, open_deck, present
 from tests.room.running import Server

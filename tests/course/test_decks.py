@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 
 from alviz.cli import main
-from alviz.course._export import built_deck
+from alviz.course._deck_cache import built_deck
 from tests.browser import lab
 from tests.course.decks import POSITION, click, faults_of, give, open_deck
 
@@ -164,6 +164,21 @@ def test_a_mistaken_slide_is_named_before_anything_runs(tmp_path, capsys, entry,
 
 
 @pytest.mark.slow
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"activity": "oracle"}, "no such activity on a BatchPlayground"),
+        ({"steps": [{"colour": 1}]}, "sets 'colour', which its widget does not have"),
+    ],
+)
+def test_a_slide_that_would_fail_in_class_fails_when_it_is_built(tmp_path, capsys, entry, message):
+    code = "import alviz\nalviz.BatchPlayground()"
+    write(tmp_path, new_code_cell(code, metadata=slides({"title": "T", **entry})))
+    assert export(tmp_path) == 1
+    assert message in capsys.readouterr().err
+
+
 @pytest.mark.slow
 def test_a_deck_is_built_once_until_its_lesson_changes(tmp_path, capsys):
     paths = []

@@ -34,7 +34,7 @@ def run(tmp_path, monkeypatch, capsys):
     """Run the command until it is ready. Return what it said, and where it asked to listen."""
     monkeypatch.chdir(tmp_path)
     Path("class-2.html").write_text("<head></head>")
-    monkeypatch.setattr("alviz.course._export.built_deck", lambda *_: Path("class-2.html"))
+    monkeypatch.setattr("alviz.course._deck_cache.built_deck", lambda *_: Path("class-2.html"))
     hosts = []
 
     async def interrupted(_):

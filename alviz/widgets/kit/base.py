@@ -418,7 +418,7 @@ class Widget(anywidget.AnyWidget):
             state = {n: getattr(self, n) for n in names if n not in page.LEFT_OUT} | state
             state |= {"_offered": offered, "_variants": saved, "_fills_page": fills_page}
             state["_leader_identity"] = self._leader and self._leader._identity
-            return page.fragment(self._esm, state)
+            return page.fragment(self._esm, state | {"_class_name": type(self).__name__})
 
     def _publish(self) -> None:
         """Store the finished widget as a saved page: once the notebook has run, Python is gone."""

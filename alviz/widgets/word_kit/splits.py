@@ -6,7 +6,6 @@ The files are only a cache: losing them loses nothing but time.
 import contextlib
 import hashlib
 import json
-import os
 import uuid
 from collections.abc import Callable, Collection, Iterator
 from functools import cache
@@ -15,9 +14,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-import platformdirs
 from numpy.typing import NDArray
 
+from alviz._cache import cache_folder
 from alviz.datasets._corpus import Corpus, own_vectorizer
 from alviz.dual._split import Split
 from alviz.labeling._fingerprint import fingerprint
@@ -100,7 +99,7 @@ def _store(file: Path, arrays: dict[str, Any]) -> None:
 
 
 def _folder() -> Path:
-    return Path(os.environ.get("ALVIZ_CACHE") or platformdirs.user_cache_dir("alviz"), "runs")
+    return cache_folder("runs")
 
 
 @cache
