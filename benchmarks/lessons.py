@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks._harness import Row, under
+from benchmarks._harness import Row, require, under
 
 BINDER_GUARANTEE = 450e6
 LAST_CELL = f"""
@@ -18,21 +18,29 @@ for widget in [each for each in gc.get_objects() if issubclass(type(each), _Widg
         widget.wait()
 sys.path.append({str(Path(__file__).parents[1])!r})
 from benchmarks._harness import peak_memory
-print(peak_memory())
 """
 
 
 def measure(path: Path) -> tuple[float, int]:
     """Return the seconds until every widget has finished, and the kernel's peak bytes."""
     import nbformat
-    from nbclient import NotebookClient
+    from jupyter_client.manager import run_kernel
 
-    notebook = nbformat.read(path, 4)
-    notebook.cells.append(nbformat.v4.new_code_cell(LAST_CELL))
-    with tempfile.TemporaryDirectory() as folder:
-        started = time.perf_counter()
-        NotebookClient(notebook).execute(cwd=folder, env=os.environ | {"ALVIZ_CACHE": folder})
-    return time.perf_counter() - started, int(notebook.cells[-1].outputs[-1].text)
+    cells = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    started = time.perf_counter()
+    # Not by nbclient, under which each widget would also compute all that a saved page needs.
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        run_kernel(cwd=folder, env=os.environ | {"ALVIZ_CACHE": folder}) as kernel,
+    ):
+        for code in [*cells, LAST_CELL]:
+            reply = kernel.execute_interactive(
+                code, allow_stdin=True, output_hook=lambda _: None,
+                user_expressions={"peak": "peak_memory()"} if code is LAST_CELL else {},
+            )["content"]  # fmt: skip
+            require(reply["status"] == "ok", f"{path.name} runs ({reply.get('evalue')})")
+        peak = int(reply["user_expressions"]["peak"]["data"]["text/plain"])
+        return time.perf_counter() - started, peak
 
 
 def rows() -> Iterator[Row]:
