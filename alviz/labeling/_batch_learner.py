@@ -226,12 +226,12 @@ class BatchLearner:
         is_own_choice = any(answer.row == row and answer.volunteered for answer in self.log.answers)
         return "You chose this row yourself." if is_own_choice else next(found, "")
 
-    def likeliest(self, row: int) -> list[tuple[Any, float]]:
-        """Return a row's two likeliest classes, by the model that chose the latest batch."""
+    def likeliest(self, row: int, count: int) -> list[tuple[Any, float]]:
+        """Return a row's likeliest classes, by the model that chose the latest batch."""
         latest = len(self.log.replay.batches) - 1
         labels = self._labels(sum(entry.batch < latest for entry in self.taught))
         shares = self._classifier.probabilities(labels, np.array([row]))[0]
-        best = np.argsort(-shares, kind="stable")[:2]
+        best = np.argsort(-shares, kind="stable")[:count]
         return [(labels.classes[c], float(shares[c])) for c in best if not np.isnan(shares[c])]
 
     def codes(self, step: int | None = None) -> Ints:

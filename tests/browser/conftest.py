@@ -44,9 +44,9 @@ def saved_page(browser, tmp_path):
     )
     errors = []
 
-    def open_page(widget):
+    def open_page(widget, **options):
         path = tmp_path / f"{len(context.pages)}.html"
-        widget.to_html(path)
+        widget.to_html(path, **options)
         assert path.stat().st_size < 5_000_000
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error.stack))

@@ -49,13 +49,79 @@ def test_twenty_classes_fit_on_a_projector_and_a_phone(saved_page):
         assert part(widget, "question").bounding_box()["height"] > 80
 
 
+def test_among_77_classes_the_likeliest_show_and_the_rest_are_typed(notebook):
+    classes = "['unpaid_bill', 'refund_late', *(f'topic_{i}' for i in range(75))]"
+    texts = "[f'my {w} case{i}' for w in ('invoice', 'parcel') for i in range(4)]"
+    call = f"alviz.WordOracle({texts}, classes={classes}, interleave=1, journal=False)"
+    widget, keyboard = notebook.show(f"w = {call}; w"), notebook.page.keyboard
+    offers = widget.locator(".alviz-answers button")
+    part(widget, "question").click()
+    for count, typed in enumerate(["unp\n", "re la\n", "?"], 1):  # U and R are no shortcuts here
+        press(widget, typed[0])
+        keyboard.type(typed[1:])
+        expect_standing(widget, f"{count} answer")
+    expect(offers).to_have_count(9)
+    second = offers.nth(1).get_attribute("aria-label")
+    press(widget, "ArrowDown")
+    press(widget, "Enter")
+    expect_standing(widget, "4 answers")
+    press(widget, "z")
+    keyboard.type("ebra\n")  # which matches nothing, and so needs another key to become a class
+    expect(offers.first).to_have_text("new class “zebra”")
+    expect_standing(widget, "4 answers")
+    press(widget, "ArrowDown")
+    press(widget, "Enter")
+    expect_standing(widget, "5 answers")
+    said = ["unpaid_bill", "refund_late", "?", second, "zebra"]
+    assert notebook.run("print(w.labels['label'].fillna('?').tolist())") == str(said)
+    expect(notebook.page.locator(".jp-Notebook .jp-Cell")).to_have_count(1)
+
+
+def test_keys_outlast_a_new_class_and_a_likely_match_takes_one_key(notebook):
+    texts = str([f"{w} is what ticket number{w} tells of" for w in ("aa", "bb", "cc")])
+    call = "w = alviz.WordOracle({}, classes=['x', 'y'], interleave=1, journal='k.jsonl'); w"
+    widget = notebook.show(call.format(texts))
+    part(widget, "question").click()
+    press(widget, "+")
+    notebook.page.keyboard.type("a 1\n")
+    for count, key in enumerate("13", 1):
+        expect_standing(widget, f"{count} answer")
+        press(widget, key)
+    expect_standing(widget, "3 answers")
+    assert notebook.run("print(w.labels['label'].tolist())") == "['a 1', 'x', 'a 1']"
+
+    widget = notebook.show(call.format(f"[t + ' now' * ('aa' not in t) for t in {texts}]"))
+    expect(part(widget, "set-aside")).to_contain_text("2 answers set aside")
+    widget.get_by_role("button", name="Check 2 likely matches").click()
+    expect(part(widget, "match")).to_be_visible()
+    press(widget, "y")
+    expect(part(widget, "set-aside")).to_contain_text("1 answer set aside")
+    press(widget, "n")
+    expect(part(widget, "match")).to_have_count(0)
+    expect_standing(widget, "2 answers")
+
+
+def test_an_uploads_error_is_in_view_and_names_the_box_that_mends_it(notebook, tmp_path):
+    (tmp_path / "mine.csv").write_text("size,label\n1,a\n2,b\n3,NA\n4,a\n5,NA")
+    widget = open_settings(notebook.show("alviz.BatchLabeler('iris', journal=False)"))
+    with notebook.page.expect_file_chooser() as chooser:
+        widget.get_by_role("button", name="Upload your own file…").click()
+    chooser.value.set_files(tmp_path / "mine.csv")
+    error = widget.get_by_role("alert")
+    expect(error).to_contain_text("in the box “mark of no label”")
+    expect(error).to_be_in_viewport()
+    assert "=" not in error.inner_text()
+    widget.get_by_label("mark of no label").press_sequentially("NA\n")
+    expect(part(widget, "facts")).to_contain_text("5 rows")
+
+
 def test_a_file_is_uploaded_labelled_corrected_and_downloaded(notebook, tmp_path):
     rows = [f"0{8980 + i},<script>alert({i})</script> a b,<b>word{i}</b> text c" for i in range(4)]
     (tmp_path / "mine.csv").write_text("\n".join(["postcode,subject,body", *rows]))
     widget = open_settings(notebook.show("w = alviz.BatchLabeler('iris', journal=False); w"))
     keyboard = notebook.page.keyboard
     widget.get_by_label("Upload your own file…").set_input_files(tmp_path / "mine.csv")
-    expect(widget.get_by_label("text columns")).to_have_value("subject, body")
+    expect(widget.get_by_label("text column")).to_have_value("subject, body")
     keyboard.press("Enter")
     expect(part(widget, "advice")).to_contain_text("Which classes")
     expect(widget.get_by_role("alert")).to_be_hidden()
@@ -70,7 +136,7 @@ def test_a_file_is_uploaded_labelled_corrected_and_downloaded(notebook, tmp_path
     widget.get_by_label("name of the class spcae").click(click_count=3)
     keyboard.type("space\n")
     expect(widget.get_by_role("button", name="Drop the class space")).to_be_disabled()
-    widget.get_by_label("new class").press_sequentially("third\n")
+    widget.get_by_role("textbox", name="new class").press_sequentially("third\n")
     expect(widget.get_by_role("button", name="third", exact=True)).to_be_visible()
     enlarge(widget, "find")
     widget.get_by_label("what to find").press_sequentially("word2\n")

@@ -33,7 +33,7 @@ def heights(widget, role):
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_every_scheme_asks_scores_and_compares_as_python_does(saved_page, n_classes):
     oracle = small_oracle(n_classes, round_length=10)
-    widget = saved_page(oracle)
+    widget = saved_page(oracle, include_texts=True)
 
     def answer_in_python(key):
         oracle._on_answer(token=oracle._shown["question"]["token"], code=int(key) - 1)
@@ -76,7 +76,7 @@ def test_every_scheme_asks_scores_and_compares_as_python_does(saved_page, n_clas
 def test_texts_without_labels_get_predictions_but_no_accuracy(saved_page):
     texts = ["superb film", "superb acting", "witty acting", "awful plot", "awful pace"] * 2
     oracle = alviz.WordOracle(texts, classes=["neg", "pos"], model="robust", journal=False)
-    widget = saved_page(oracle)
+    widget = saved_page(oracle, include_texts=True)
     oracle.close()
     volunteer(widget, "superb", "2")
     volunteer(widget, "awful", "1")
@@ -87,7 +87,11 @@ def test_texts_without_labels_get_predictions_but_no_accuracy(saved_page):
 def test_answers_outlast_a_reload_stay_with_their_oracle_and_are_handed_in(browser, tmp_path):
     oracle = small_oracle()
     for name, count in (("first", 2), ("second", 1)):
-        write_page(tmp_path / f"{name}.html", name, "".join(oracle._html() for _ in range(count)))
+        write_page(
+            tmp_path / f"{name}.html",
+            name,
+            "".join(oracle._html(include_texts=True) for _ in range(count)),
+        )
     with browser.new_context(offline=True) as context:
         page = context.new_page()
         page.goto((tmp_path / "first.html").as_uri())

@@ -111,6 +111,45 @@ def test_answers_follow_their_rows_and_the_widget_says_what_changed(make, label_
     assert all(part in notices(widget) for part in ("2 are resumed", "data has changed"))
 
 
+def test_set_aside_answers_are_counted_and_each_likely_match_takes_one_key(make, ask, label_row):
+    widget = make(TEXTS, classes=CLASSES)
+    for row in (3, 20, 40):
+        label_row(widget, row, row // 15)
+    widget.close()
+    edited = [f"{text}, thanks" if row in (3, 20) else text for row, text in enumerate(TEXTS[:30])]
+    widget = make(edited, classes=CLASSES).wait()
+    assert (widget._shown["setAside"], said(widget)) == ({"count": 3, "nLikely": 2}, [])
+    ask(widget, "check_matches")
+    for row, is_same in ((3, True), (20, False)):
+        question = widget.wait()._shown["question"]
+        assert (question["text"], question["match"]["code"]) == (edited[row], row // 15)
+        ask(widget, "answer", token=question["token"], code=0)  # a class's key does nothing here
+        for _ in range(2):
+            ask(widget, "answer_match", token=question["token"], same=is_same)
+    assert "match" not in widget.wait()._shown["question"]
+    assert widget._shown["setAside"] == {"count": 2, "nLikely": 0}
+    assert widget.predictions["label"].dropna().to_dict() == {3: "billing"}
+    for undone in ({"count": 2, "nLikely": 1}, {"count": 3, "nLikely": 2}):
+        ask(widget, "undo")
+        assert widget.wait()._shown["setAside"] == undone
+
+
+def test_a_class_keeps_its_key_and_the_card_can_add_one(make, ask, answer):
+    def keys():
+        return dict(zip(widget.wait()._shown["classes"], widget._shown["keys"], strict=True))
+
+    widget = make(FRAME, classes=CLASSES)
+    asked, token = widget.question, widget._shown["question"]["token"]
+    for _ in range(2):
+        ask(widget, "answer_with_new_class", token=token, name="account")
+    assert [(a.text, a.label) for a in widget._session.answers] == [(asked.text, "account")]
+    ask(widget, "rename_class", code=widget._shown["classes"].index("billing"), name="payment")
+    ask(widget, "drop_class", code=widget._shown["classes"].index("login"))
+    assert keys() == {"payment": 0, "shipping": 2, "account": 3}
+    widget = make(FRAME, classes=CLASSES)
+    assert keys() == {"payment": 0, "shipping": 2, "account": 3}
+
+
 def test_a_format_1_journal_that_no_longer_fits_is_named(make):
     kind, name = ("words", "words") if make is alviz.WordOracle else ("rows", "texts")
     texts = pd.read_csv(RELEASED / "tickets.csv").text.tolist()
@@ -218,9 +257,9 @@ def test_the_upload_form(make, ask, upload, label_row):
     lines = ["postcode,subject,body,label", rows[0], ",,,", *rows[1:]]
     upload(widget, "mine.csv", "\n".join(lines).encode())
     form = {"text": "subject, body", "classes": ""}
-    reply = ask(widget, "read_upload", **form, label=False)
+    reply = ask(widget, "read_upload", **form, label="none")
     assert (widget._status["error"], said(widget)) == ("", ["billing"])
-    assert reply["needsClasses"]
+    assert reply["box"] == "classes"
 
     ask(widget, "read_upload", **form | {"classes": "1, 2, 3"})
     assert widget.classes == [1, 2, 3]
@@ -242,6 +281,14 @@ def test_reading_a_file_again_keeps_its_answers(make, ask, upload, label_row):
     label_row(widget, 4, 1)
     ask(widget, "read_upload", classes="a, b, c", index="ticket")
     assert widget.predictions["label"].dropna().to_dict() == {"T24": "b"}
+
+
+def test_an_uploaded_journal_is_never_read_as_data(make, ask, answer, upload):
+    widget = answer(make(FRAME, classes=CLASSES, journal=False), 1)
+    upload(widget, "kept.jsonl", ask(widget, "download", what="journal"))
+    ask(widget, "read_journal")
+    ask(widget, "read_upload", classes="a, b")
+    assert ("Upload your file again" in widget._status["error"], said(widget)) == (True, ["login"])
 
 
 def test_recall_and_predicted_shares_are_those_of_the_predictions(make, label_row):
@@ -271,8 +318,8 @@ def test_the_upload_form_asks_which_of_several_text_columns_to_join(make, ask, u
     rows = [f"this is subject {i},{TEXTS[i]}" for i in range(9)]
     upload(widget, "mine.csv", "\n".join(['subject,"body, in full"', *rows]).encode())
     reply = ask(widget, "read_upload", classes="a, b")
-    assert (widget._status["error"], reply["textColumns"]) == ("", 'subject, "body, in full"')
-    ask(widget, "read_upload", classes="a, b", text=reply["textColumns"])
+    assert (widget._status["error"], reply["value"]) == ("", 'subject, "body, in full"')
+    ask(widget, "read_upload", classes="a, b", text=reply["value"])
     assert widget.predictions["text"][3].split() == f"this is subject 3 {TEXTS[3]}".split()
 
 

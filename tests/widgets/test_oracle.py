@@ -101,6 +101,19 @@ def test_a_rare_word_leaves_the_curves_past_alone_and_undo_takes_it_out_again(as
     pd.testing.assert_frame_equal(oracle.predictions, predictions)
 
 
+def test_a_phrase_can_be_volunteered_and_labelled_words_are_marked_in_the_text(ask):
+    texts = ["😡 The app is NOT  working; not my card", "working fine", "my cards", "not now"]
+    oracle = WordOracle(texts, classes=["billing", "bug"])
+    for word, code in (("Not working", 1), ("card", 0), ("working", 0), ("app", -1)):
+        volunteer(ask, oracle, word, code)
+    assert oracle.labels["text"][0] == "not working"
+    ask(oracle, "choose_row", row=0)
+    pieces = oracle._shown["question"]["pieces"]
+    assert "".join(text for text, _ in pieces) == texts[0]
+    assert [piece for piece in pieces if piece[1] >= 0] == [("NOT  working", 1), ("card", 0)]
+    assert ask(oracle, "complete", start="car") == ["card", "cards"]
+
+
 def test_own_data_gets_the_sessions_defaults_and_an_old_journal_keeps_its_own(ask, tickets):
     oracle = WordOracle(tickets, classes=list(TOPICS), journal="j.jsonl")
     session = alviz.LabelingSession(tickets, classes=list(TOPICS))

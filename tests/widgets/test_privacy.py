@@ -6,9 +6,11 @@ import re
 import zlib
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from nbclient import NotebookClient
 
 import alviz
 from tests.widget_cases import NAMES, quick
@@ -16,7 +18,7 @@ from tests.widget_cases import NAMES, quick
 N_ROWS = 200
 ACCOUNTS = [f"acct{7_000_000 + 13 * i}" for i in range(N_ROWS // 2)]
 # How many of the accounts a screen can show: a card's text or contexts, or a list of words.
-ON_SCREEN = {"WordOracle": 25, "BatchLabeler": 1, "DiffusionGraph": 16}
+ON_SCREEN = {"WordOracle": 10, "BatchLabeler": 1, "DiffusionGraph": 16}
 TAKE_TABLES = ("OptimizerStepper", "RoundingView", "BatchPlayground", "QueryPlayground")
 
 
@@ -47,9 +49,7 @@ def stored_state(widget):
 
 
 # ClassResults shows the words that a class answered, and takes no texts to show.
-@pytest.mark.parametrize(
-    "name", [name for name in NAMES if name not in ("ClassResults", "WordOracle")]
-)
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "ClassResults"])
 def test_planted_accounts_stay_out_of_the_page_and_the_notebook(name):
     widget = quick(name, own_data(name)).wait()
     page = page_of(widget)
@@ -63,6 +63,31 @@ def test_a_page_holds_them_when_asked_and_named_data_is_whole(name):
     page = page_of(quick(name, own_data(name)), include_texts=True)
     assert accounts_in(page) == set(ACCOUNTS)
     assert '"_texts_left_out":true' not in page + page_of(quick(name))
+
+
+def test_the_oracles_page_is_playable_only_when_asked_or_on_a_named_corpus():
+    oracle = alviz.WordOracle(own_data("WordOracle"), journal=False)
+    assert '"game":' not in page_of(oracle)
+    trained_on = oracle.predictions.query("not held_out")["text"]
+    assert accounts_in(page_of(oracle, include_texts=True)) == accounts_in(" ".join(trained_on))
+    assert '"game":' in page_of(quick("WordOracle"))
+
+
+@pytest.mark.slow
+def test_a_notebook_that_resumes_many_answers_stores_only_the_card():
+    own_data("WordOracle").drop(columns="label").to_csv("mine.csv")
+    classes, cells = ["good", "bad"], []
+    for name, session_type in (("WordOracle", "LabelingSession"), ("BatchLabeler", "BatchSession")):
+        options = {"classes": classes, "journal": f"{name}.jsonl"}
+        with getattr(alviz, session_type)("mine.csv", **options) as session:
+            for row in range(0, N_ROWS, 4):
+                session.volunteer(row, classes[row >= N_ROWS // 2])
+        call = f"alviz.{name}('mine.csv', journal='{name}.jsonl', panels=['question'])"
+        cells.append(nbformat.v4.new_code_cell(f"import alviz; {call}"))
+    notebook = NotebookClient(nbformat.v4.new_notebook(cells=cells), timeout=300).execute()
+    stored = json.dumps(notebook)
+    assert stored.count('"(left out)"') == 100
+    assert 1 <= len(accounts_in(stored)) <= 3 + 1  # a word's contexts, and one text
 
 
 def test_typed_sentences_are_the_users_own():

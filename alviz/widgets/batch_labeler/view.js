@@ -17,7 +17,7 @@ import { addLabeling } from "../labeling_kit/view.js";
  * @property {boolean} isFinished
  * @property {number} nLabels
  * @property {{number: number, done: number, size: number}} batch
- * @property {{title: string, axes: string[]} & Record<"points" | "predicted" | "labeled" | "codes" | "waiting" | "shown", Numbers>} map
+ * @property {{title: string, axes: string[]} & Record<"points" | "predicted" | "labeled" | "codes" | "waiting" | "shown", Numbers> | null} map
  */
 /** @typedef {SharedScene & OwnScene} Scene */
 
@@ -90,6 +90,7 @@ const pairs = (flat) => range(flat.length / 2).map((i) => [flat[2 * i], flat[2 *
 
 /** Where the rows lie, and which have been or will be labelled. @param {Chart} chart @param {Scene} scene */
 function drawMap(chart, { map, classes }) {
+  if (!map) return chart.heading(`${chart.title}: left out of this page`);
   const { theme } = chart;
   const [points, labeled, waiting, shown] = [map.points, map.labeled, map.waiting, map.shown].map(
     pairs,

@@ -21,8 +21,8 @@ from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, whole
 from alviz.widgets.kit.work import Job
 from alviz.widgets.labeling_kit.figure import SHARED_PANELS
-from alviz.widgets.labeling_kit.model import row_name
-from alviz.widgets.labeling_kit.widget import Card, LabelingWidget
+from alviz.widgets.labeling_kit.model import N_LIKELIEST, Card, row_name
+from alviz.widgets.labeling_kit.widget import LabelingWidget
 
 
 class _StrategySetting(Setting[Any]):
@@ -86,6 +86,7 @@ class BatchLabeler(LabelingWidget):
     _offered = ("digits", *(name for name in catalogue.TABLES if name != "digits"), "reviews")
     _panels = {**SHARED_PANELS, "map": Panel("The pool", figure.draw_map)}
     _controls = ("strategy", "batch_size", "budget", "data")
+    _off_screen = (*LabelingWidget._off_screen, "map")
     _main_controls = ("strategy",)
 
     _session_type = BatchSession
@@ -135,6 +136,10 @@ class BatchLabeler(LabelingWidget):
     def _release(self) -> None:
         super()._release()
         self._features = None
+
+    def _stand_ins(self) -> Scene:
+        is_on_show = "map" in self._panels_on_show()
+        return super()._stand_ins() | {"map": self._shown["map"] if is_on_show else None}
 
     def _load(self, source: Any, **options: Any) -> Table | Corpus:
         if isinstance(source, tuple) and len(source) == 2 and not isinstance(source[0], str):
@@ -194,14 +199,16 @@ class BatchLabeler(LabelingWidget):
         if self._drawn is None or self._drawn[0] != row:
             self._drawn = row, cards.card(session.data, row, self._display)
         is_asked = card.past is None and not card.is_chosen
+        # A test row must be judged without the model's hints.
+        guesses = [] if card.query.held_out else session.learner.likeliest(row, N_LIKELIEST)
+        likeliest = [(session.classes.index(label), share) for label, share in guesses]
         return self._drawn[1] | {
             "kind": "test" if card.query.held_out else "row",
             "row": row,
             "name": row_name(session.data, row),
             "reason": session.learner.reason(row) if is_asked else "",
-            "likeliest": [
-                (session.classes.index(c), share) for c, share in session.learner.likeliest(row)
-            ],
+            "likeliest": likeliest[:2],
+            "ranked": [code for code, _ in likeliest],
         }
 
     def _describe(self, card: Card | None) -> Scene:

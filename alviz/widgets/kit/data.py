@@ -100,8 +100,9 @@ class DataWidget(Widget):
                 "Put it beside the notebook and pass its path."
             )
         self._upload_folder = self._upload_folder or tempfile.TemporaryDirectory()
-        if offset == 0 and self._upload is not None:
-            self._upload.unlink(missing_ok=True)
+        if offset == 0:
+            for earlier in Path(self._upload_folder.name).iterdir():
+                earlier.unlink()
         self._upload = Path(self._upload_folder.name, PureWindowsPath(name).name)
         with self._upload.open("ab") as file:
             file.write(content)

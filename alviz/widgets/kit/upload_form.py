@@ -9,6 +9,7 @@ from typing import Any
 _BOXES = {
     "label column": "label",
     "text column": "text",
+    "name column": "index",
     "sheet": "sheet",
     "header line": "header",
     "separator": "separator",

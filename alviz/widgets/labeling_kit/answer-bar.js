@@ -1,22 +1,29 @@
 // The buttons and keys that answer, undo and redo. None can answer a question that was not seen.
 
 import { button, el } from "../kit/browser/dom.js";
+import { ClassBox } from "./class-box.js";
 import { className, NO_CLASS, Part } from "./session.js";
 
+/** @import { Child } from "../kit/browser/dom.js" */
 /** @import { Session } from "./session.js" */
+/** @typedef {{key: string, name: string, label?: Child, choose: () => void, isSelected?: boolean}} Offer */
 
 /** The model's question takes no answer until it has been on screen for this long. */
 const GLANCE_MS = 300;
-/** In the order of the classes. U undoes, R redoes, and S is "don't know" where 0 is a class. */
-const CLASS_KEYS = "123456789abcdefghijklmnopqtvwxyz";
-const MOST_LARGE_BUTTONS = 5;
+/** A class has its place in this row for good. U undoes, R redoes, and S is "don't know". */
+const CLASS_KEYS = "1234567890abcdefghijklmnopqtvwxyz";
+const SHORTCUTS = { u: "undo", "Ctrl+z": "undo", r: "redo", "Ctrl+Shift+z": "redo" };
+const MOST_LARGE_BUTTONS = 7;
 
-/** A button that shows its key. @param {string} key @param {Node | string} label @param {string} name @param {() => void} onclick */
-function keyed(key, label, name, onclick) {
+/** A button that shows its key. @param {Offer} offer */
+function keyed({ key, name, label = name, choose, isSelected }) {
   const shown = key.toUpperCase();
-  const hint = key && key !== name && el("kbd", { "data-key": shown });
+  const hint = (isSelected || (key && key !== name)) && el("kbd", { "data-key": shown || "↵" });
   const attributes = { "aria-label": name, "aria-keyshortcuts": shown || null, title: name };
-  return button(el("span", {}, hint, label), onclick, attributes);
+  return button(el("span", {}, hint, label), choose, {
+    ...attributes,
+    "aria-current": isSelected && "true",
+  });
 }
 
 export class AnswerBar {
@@ -31,13 +38,13 @@ export class AnswerBar {
   constructor(session) {
     this.session = session;
     this.node = this.#buttons.node;
+    this.classBox = new ClassBox(session, (offer) => this.#take(offer));
     const { app } = session;
-    const shortcuts = { u: "undo", "Ctrl+z": "undo", r: "redo", "Ctrl+Shift+z": "redo" };
-    for (const [key, action] of Object.entries(shortcuts)) {
+    for (const [key, action] of Object.entries(SHORTCUTS)) {
       app.keys[key] = ({ repeat }) => repeat || this.send(action);
     }
-    this.undo = keyed("u", "Undo", "Undo", () => this.send("undo"));
-    this.redo = keyed("r", "Redo", "Redo", () => this.send("redo"));
+    this.undo = keyed({ key: "u", name: "Undo", choose: () => this.send("undo") });
+    this.redo = keyed({ key: "r", name: "Redo", choose: () => this.send("redo") });
     app.bar.prepend(this.undo, this.redo);
     // Enter that is held on a button would press it again and again.
     for (const node of [this.node, this.undo, this.redo]) {
@@ -63,9 +70,9 @@ export class AnswerBar {
     return result;
   }
 
-  /** @param {number} code */
-  answer(code) {
-    if (this.#isSeen && this.#token !== null) this.send("answer", { token: this.#token, code });
+  /** Answer the question on the card, if it has been seen. @param {object} values @param {string} [action] */
+  answer(values, action = "answer") {
+    if (this.#isSeen && this.#token !== null) this.send(action, { token: this.#token, ...values });
   }
 
   /** Follow the scene. A question that is not on show takes no answer. */
@@ -75,6 +82,7 @@ export class AnswerBar {
     if ((question?.token ?? null) !== this.#token) {
       this.#token = question?.token ?? null;
       this.#isSeen = question?.isChosen ?? false;
+      this.classBox.reset();
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => {
         this.#isSeen = true;
@@ -84,30 +92,76 @@ export class AnswerBar {
     }
     this.undo.disabled = !takesAnswers || !scene.canUndo;
     this.redo.hidden = !takesAnswers || !scene.canRedo;
-    this.#buttons.show([scene.classes, app.theme.paper], () => this.#bind(scene.classes));
-    this.node.toggleAttribute("data-many", scene.classes.length > MOST_LARGE_BUTTONS);
+    this.classBox.update();
+    app.root.toggleAttribute("data-typing", this.classBox.isOpen);
+    const offers = this.#offers();
+    this.#buttons.show([offers, scene.classes, app.theme.paper], () => this.#bind(offers));
+    this.node.toggleAttribute(
+      "data-many",
+      this.classBox.findsClasses || offers.length > MOST_LARGE_BUTTONS,
+    );
     for (const each of this.node.children) {
       each.toggleAttribute("disabled", !takesAnswers || !question);
     }
   }
 
-  /** Give the classes their keys, and return their buttons. @param {string[]} classes */
-  #bind(classes) {
+  /** Answer with a class's number, or with the name of a new class. @param {number | string} offer */
+  #take(offer) {
+    if (typeof offer === "number") this.answer({ code: offer });
+    else this.answer({ name: offer }, "answer_with_new_class");
+  }
+
+  /** @param {number | string} offer @param {string} key @returns {Offer} */
+  #offerOf(offer, key) {
+    const choose = () => this.#take(offer);
+    if (typeof offer === "string") return { key, name: `new class “${offer}”`, choose };
+    const name = this.session.scene.classes[offer] ?? "don’t know";
+    return { key, name, label: className(this.session, offer), choose };
+  }
+
+  /** What can be said to the question on the card. @returns {Offer[]} */
+  #offers() {
+    const { classBox } = this;
+    const { app, scene } = this.session;
+    if (scene.question?.match) {
+      const reply = (/** @type {boolean} */ same) => () => this.answer({ same }, "answer_match");
+      return [
+        { key: "y", name: "the same row", choose: reply(true) },
+        { key: "n", name: "another row", choose: reply(false) },
+      ];
+    }
+    if (classBox.isOpen || classBox.findsClasses) {
+      const offers = classBox.offers.map((offer, i) => {
+        return { ...this.#offerOf(offer, ""), isSelected: i === classBox.selected };
+      });
+      return [...offers, this.#offerOf(NO_CLASS, "?")];
+    }
+    const keys = scene.keys.map((place) => CLASS_KEYS[place] ?? "");
+    const inOrder = [...keys.keys()].sort((a, b) => scene.keys[a] - scene.keys[b]);
+    // Where digits name the classes, 0 may be one of them, or have been.
+    const areDigits = keys.includes("0") || keys.some((key, code) => key === scene.classes[code]);
+    if (keys.includes("0"))
+      inOrder.unshift(...inOrder.splice(inOrder.indexOf(keys.indexOf("0")), 1));
+    const adding = { key: "+", name: "new class", choose: () => classBox.beginAdding() };
+    return [
+      ...inOrder.map((code) => this.#offerOf(code, keys[code])),
+      this.#offerOf(NO_CLASS, areDigits ? "s" : "0"),
+      ...(app.live ? [adding] : []),
+    ];
+  }
+
+  /** Give the offers their keys, and return their buttons. @param {Offer[]} offers */
+  #bind(offers) {
     const { keys } = this.session.app;
     // A digit never reaches JupyterLab or a slide deck, even if no class has it.
-    for (const key of `0s${CLASS_KEYS}`) {
+    for (const key of `s?+${CLASS_KEYS}`) {
       if (/\d/.test(key)) keys[key] = () => {};
       else delete keys[key];
     }
-    // Classes named by digits keep them as keys: pressing 1 for the class 0 would invite mistakes.
-    const areDigits = classes.every((name) => /^\d$/.test(name));
-    return [...classes.keys(), NO_CLASS].map((code) => {
-      const own = areDigits ? classes[code] : CLASS_KEYS[code];
-      const key = code === NO_CLASS ? (areDigits ? "s" : "0") : (own ?? "");
-      if (key) keys[key] = ({ repeat }) => repeat || this.answer(code);
-      const label = className(this.session, code);
-      return keyed(key, label, classes[code] ?? "don’t know", () => this.answer(code));
-    });
+    for (const { key, choose } of offers) {
+      if (key) keys[key] = ({ repeat }) => repeat || choose();
+    }
+    return offers.map(keyed);
   }
 
   #markReadiness() {

@@ -2,8 +2,9 @@
 
 import { button, el, fill } from "../kit/browser/dom.js";
 import { percent } from "../kit/browser/numbers.js";
+import { classStyle } from "../kit/browser/theme.js";
 import { AnswerBar } from "./answer-bar.js";
-import { className, NO_CLASS, Part } from "./session.js";
+import { className, counted, GLYPHS, NO_CLASS, Part } from "./session.js";
 
 /** @import { Session, Question } from "./session.js" */
 /**
@@ -14,13 +15,26 @@ import { className, NO_CLASS, Part } from "./session.js";
  */
 
 /** @param {Session} session @param {Question} question */
-function prompt(session, { kind, name, past, isChosen }) {
+function prompt(session, { kind, name, past, isChosen, match, suggested }) {
   const back = (/** @type {string} */ label) =>
     button(label, () => session.act("revisit", { index: null }));
+  if (match) {
+    const earlier = ["You answered ", className(session, match.code), ` for ${match.name}. `];
+    const ask = ["Is ", el("b", { "data-role": "row" }, name), " that row, after a change? "];
+    return el("span", { "data-role": "match" }, ...earlier, ...ask, back("Later"));
+  }
   if (past !== null) {
-    const said = className(session, session.scene.codes[past]);
-    const words = [`Answer ${past + 1} was `, said, ". Answer again to change it. "];
-    return el("span", { "data-role": "past" }, ...words, back("Keep it"));
+    const said = [`Answer ${past + 1} was `, className(session, session.scene.codes[past])];
+    const advice =
+      suggested === undefined
+        ? [". Answer again to change it. ", back("Keep it")]
+        : [
+            ", but your others suggest ",
+            className(session, suggested),
+            ". Which is right? ",
+            back("Stop"),
+          ];
+    return el("span", { "data-role": "past" }, ...said, ...advice);
   }
   const words =
     kind === "word"
@@ -30,8 +44,19 @@ function prompt(session, { kind, name, past, isChosen }) {
   return el("span", {}, ...words, aside, isChosen && back("Never mind"));
 }
 
-/** @param {Question} question */
-function content({ kind, text, contexts = [], picture, isCoarse, fields = [], name }) {
+/** A stretch of a text, marked if it is a labelled word. @param {Session} session @param {[string, number]} piece */
+function marked({ app, scene }, [text, code]) {
+  if (code === NO_CLASS) return text;
+  const { color, shape } = classStyle(app.theme, code);
+  const title = `You labelled this word ${scene.classes[code]}`;
+  return el("mark", { style: `--color: ${color}`, "data-glyph": GLYPHS[shape], title }, text);
+}
+
+/** @param {Session} session @param {Question} question */
+function content(
+  session,
+  { kind, text, pieces, contexts = [], picture, isCoarse, fields = [], name },
+) {
   const role = { "data-role": "question" };
   if (kind === "word") {
     const lines = contexts.map(([before, match, after]) => {
@@ -48,7 +73,8 @@ function content({ kind, text, contexts = [], picture, isCoarse, fields = [], na
   const scrolling = { tabindex: 0, role: "group", "aria-label": name, ...role };
   if (text !== undefined) {
     const kind = `alviz-reading alviz-scroll ${text.length < 200 ? "alviz-short" : ""}`;
-    return el("div", { class: kind, dir: "auto", ...scrolling }, text);
+    const shown = pieces?.map((piece) => marked(session, piece)) ?? [text];
+    return el("div", { class: kind, dir: "auto", ...scrolling }, ...shown);
   }
   const cells = fields.map(([title, value]) =>
     el("div", { "data-long": value.length > 24 }, el("span", {}, title), el("b", {}, value)),
@@ -67,6 +93,19 @@ function background(session, { likeliest = [] }, reason) {
   return (reason || guesses.length > 0) && el("p", { class: "alviz-aside" }, ...parts);
 }
 
+/** How many answers have lost their rows, and the way to their likely matches. @param {Session} session */
+function setAsideNote({ scene, act, takesAnswers }) {
+  const { count, nLikely } = scene.setAside;
+  if (!count) return [];
+  const canCheck = nLikely > 0 && takesAnswers && !scene.question?.match;
+  const matches = nLikely === 1 ? "1 likely match" : `${nLikely} likely matches`;
+  const title = "Their rows were not found in the data. They are kept, but not used.";
+  return [
+    el("b", { title }, `${counted(count, "answer")} set aside `),
+    canCheck && button(`Check ${matches}`, () => act("check_matches")),
+  ];
+}
+
 /** Scroll a long text by a page, and say whether it moved. @param {Element} card @param {number} by */
 function turnPage(card, by) {
   const text = card.querySelector(".alviz-scroll");
@@ -82,10 +121,12 @@ export function addCard(session, wording) {
   const bar = new AnswerBar(session);
   const body = new Part(el("div", { class: "alviz-question", "aria-live": "polite" }));
   const standing = el("span", { class: "alviz-standing", "data-role": "standing" });
+  const aside = new Part(el("span", { "data-role": "set-aside" }));
   const panel = app.panel("question", () => {
-    const { question, classes } = session.scene;
+    const { question, classes, setAside } = session.scene;
+    aside.show([setAside, question?.match, session.takesAnswers], () => setAsideNote(session));
     fill(standing, wording.standing());
-    const isAsked = question?.past === null && !question.isChosen;
+    const isAsked = question?.past === null && !question.isChosen && !question.match;
     const reason = isAsked ? wording.reason(question) : "";
     const shown = [question ?? wording.ending(), reason, classes, app.covered, app.theme.paper];
     body.show(shown, () => {
@@ -94,7 +135,7 @@ export function addCard(session, wording) {
         return [
           prompt(session, question),
           problem,
-          content(question),
+          content(session, question),
           background(session, question, reason),
         ];
       }
@@ -104,13 +145,18 @@ export function addCard(session, wording) {
     });
   });
   panel.classList.add("alviz-card");
-  panel.append(standing, body.node, bar.node);
+  panel.append(
+    el("div", { class: "alviz-card-top" }, standing, aside.node),
+    body.node,
+    bar.classBox.node,
+    bar.node,
+  );
 
   /** A clicker goes back through the answers and forward again; beyond, it says "don't know". */
   const click = (/** @type {number} */ by) => {
     const { canUndo, canRedo, question } = session.scene;
     if (by < 0) return canUndo && bar.send("undo");
-    return canRedo ? bar.send("redo") : question !== null && bar.answer(NO_CLASS);
+    return canRedo ? bar.send("redo") : question !== null && bar.answer({ code: NO_CLASS });
   };
   const revisit = (/** @type {number} */ by) => {
     const { question, answers } = session.scene;

@@ -1,27 +1,62 @@
 """The parts of a scene that both labelling widgets have. Classes go by their numbers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from alviz._checks import Ints
+from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
 from alviz.datasets._contents import sheet_of
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._snippet import snippet
 from alviz.datasets._table import Table
+from alviz.dual._loop import Query
+from alviz.labeling._answer_log import SetAside
 from alviz.widgets.kit.scene import Scene
 
+N_LIKELIEST = 8  # classes on offer, where there are too many to show
 _LISTED_LETTERS = 80
 _SHOWN_LETTERS = 20_000
+
+
+@dataclass(frozen=True)
+class Card:
+    """What is on the stage: the model's question, a past answer, or an item that the user chose."""
+
+    query: Query
+    past: int | None = None  # the position of its answer, if it has one
+    is_chosen: bool = False
+    match: SetAside | None = None  # an answer that may be about this row
+
+    def describe(self, session: Any) -> Scene:
+        """Say why it is on the stage."""
+        described: Scene = {"past": self.past, "isChosen": self.is_chosen}
+        if self.match:
+            code = session.log.class_numbers[self.match.label]
+            described["match"] = {"name": self.match.name, "code": code}
+        return described
+
+
+def likely_matches(session: Any) -> Iterator[Card]:
+    """Yield the first likely match of an answer that is set aside, for as long as there is one."""
+    while answer := next((each for each in session.set_aside if each.match), None):
+        yield Card(answer.match, match=answer)
 
 
 def class_numbers(session: Any, labels: Iterable[Any]) -> Ints:
     """Return each label's number, and UNLABELED for "don't know"."""
     numbers = {label: code for code, label in enumerate(session.classes)}
     return np.array([numbers.get(label, UNLABELED) for label in labels], dtype=np.intp)
+
+
+def likeliest_classes(scores: Floats) -> list[int]:
+    """Return the numbers of the classes that score highest, best first; none if all tie."""
+    if not np.ptp(scores) > 0:
+        return []
+    return list(np.argsort(-scores, kind="stable")[:N_LIKELIEST].tolist())
 
 
 def fit_classes(classes: list[Any] | None, data: Table | Corpus) -> list[Any] | None:
@@ -61,13 +96,15 @@ def describe_session(session: Any) -> Scene:
     codes = class_numbers(session, (answer.label for answer in answers))
     teaches = np.array([not answer.held_out for answer in answers], dtype=bool)
     given = codes[teaches & (codes != UNLABELED)]
-    used = session.log.used_classes
+    used, set_aside = session.log.used_classes, session.set_aside
     return {
         "name": data.name,
         "size": len(data),
         "noun": "texts" if isinstance(data, Corpus) else "rows",
         "summary": data.summary,
         "classes": [str(label) for label in session.classes],
+        "keys": session.log.class_keys,
+        "setAside": {"count": len(set_aside), "nLikely": sum(bool(a.match) for a in set_aside)},
         "isUsed": [label in used for label in session.classes],
         "answers": [answer.text[:_LISTED_LETTERS] for answer in answers],
         "codes": codes,

@@ -14,7 +14,11 @@ import { classStyle } from "../kit/browser/theme.js";
  * @property {number | null} past  The position of its answer, if it is being looked at again.
  * @property {boolean} isChosen  Whether the user chose it, rather than the model.
  * @property {string} [name]
+ * @property {{name: string, code: number}} [match]  A set-aside answer that may be about this row.
+ * @property {number} [suggested]  The class that the other answers suggest for a doubtful one.
+ * @property {number[]} [ranked]  The likeliest classes.
  * @property {string} [text]
+ * @property {[text: string, code: number][]} [pieces]  The text, cut around its labelled words.
  * @property {[string, string, string][]} [contexts]
  * @property {string} [picture]
  * @property {boolean} [isCoarse]
@@ -39,7 +43,9 @@ import { classStyle } from "../kit/browser/theme.js";
  * @property {string} noun
  * @property {string} summary
  * @property {string[]} classes
+ * @property {number[]} keys  Each class's place in the row of keys.
  * @property {boolean[]} isUsed
+ * @property {{count: number, nLikely: number}} setAside
  * @property {Question | null} question
  * @property {string[]} answers  What was asked, oldest first.
  * @property {Numbers} codes  What was answered.
@@ -63,7 +69,14 @@ import { classStyle } from "../kit/browser/theme.js";
 
 export const NO_CLASS = -1;
 /** @type {Record<string, string>} */
-const GLYPHS = { triangle: "▼", circle: "●", square: "■", diamond: "◆", plus: "✚", cross: "✖" };
+export const GLYPHS = {
+  triangle: "▼",
+  circle: "●",
+  square: "■",
+  diamond: "◆",
+  plus: "✚",
+  cross: "✖",
+};
 
 /** A name that nobody can guess. A page on plain http has no `crypto.randomUUID`. */
 export const randomName = () =>

@@ -10,11 +10,12 @@ import { form, Part, randomName, textBox } from "./session.js";
 
 const STOPPED = "This widget has stopped: a newer one has taken its journal over. Use that one.";
 const VISITOR_KEY = "alviz-visitor 1";
-const FIELDS = {
-  classes: "classes, with commas between",
-  text: "text columns, with commas between",
-  label: "label column",
-  index: "column that names the rows",
+/** The boxes that the upload form always has, with their hints. */
+const BOXES = {
+  classes: "with commas between",
+  "text column": "one or several",
+  "label column": "if there is one",
+  "name column": "such as a ticket number",
 };
 
 /** @param {App} app @param {string} title @param {Child[]} children */
@@ -94,33 +95,40 @@ export function addJournal(app, tables) {
 export function addDataForm(app, label) {
   select(app, "data", label, { choices: () => app.get("_data_names") });
   if (!app.live) return;
-  const boxes = Object.entries(FIELDS).map(([name, title]) => textBox(title, { name }));
-  const [classes, textColumns, labelColumn] = boxes;
+  const boxes = el("span", { class: "alviz-row" });
+  /** Return the box with this name, which is added if need be. @param {string} name @param {string} [placeholder] */
+  const box = (name, placeholder) => {
+    const found = [...boxes.querySelectorAll("input")].find((each) => each.name === name);
+    const input = found ?? textBox(name, { name, placeholder });
+    if (!found) boxes.append(el("label", { class: "alviz-control" }, name, input));
+    return input;
+  };
   const unlabeled = el("input", { type: "checkbox" });
   const advice = el("p", { class: "alviz-summary", "data-role": "advice", role: "status" });
   const read = async () => {
-    const typed = Object.fromEntries(boxes.map((box) => [box.name, box.value.trim()]));
-    const values = unlabeled.checked ? { ...typed, label: false } : typed;
-    const reply = await app.ask("read_upload", values);
+    const typed = [...boxes.querySelectorAll("input")].map(({ name, value }) => [
+      name,
+      value.trim(),
+    ]);
+    if (unlabeled.checked) typed.push(["label column", "none"]);
+    const reply = await app.ask("read_upload", Object.fromEntries(typed));
     fill(advice, reply?.message ?? "");
-    if (reply?.needsClasses) classes.focus();
-    if (reply?.textColumns) {
-      textColumns.value = reply.textColumns;
-      textColumns.focus();
-    }
+    if (reply?.box) Object.assign(box(reply.box), { value: reply.value }).focus();
   };
   const fields = form(
     "alviz-upload",
     read,
-    ...boxes.map((box) => el("label", { class: "alviz-control" }, box.ariaLabel, box)),
+    boxes,
     el("label", { class: "alviz-control alviz-check" }, "no labels", unlabeled),
-    button("Read again", read),
+    el("button", {}, "Read again"),
     button("Done", () => fields.toggleAttribute("hidden", true)),
     advice,
   );
   fields.hidden = true;
   const upload = uploadButton(app, "Upload your own file…", () => {
     fields.reset(); // what was typed described the file before
+    fill(boxes);
+    for (const [name, hint] of Object.entries(BOXES)) box(name, hint);
     fields.hidden = false;
     read();
   });
@@ -128,7 +136,8 @@ export function addDataForm(app, label) {
   const about = el("details", {}, el("summary", { tabindex: 0 }, "How the data was read"), summary);
   section(app, "Data", upload, about, fields);
   app.always(() => {
-    labelColumn.disabled = unlabeled.checked;
+    const error = app.get("_status").error ?? "";
+    for (const [, name] of error.matchAll(/the box “([a-z ]+)”/g)) box(name);
     fill(summary, app.scene?.summary ?? "");
   });
 }

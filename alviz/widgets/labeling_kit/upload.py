@@ -25,8 +25,8 @@ def split_at_commas(typed: str) -> list[str]:
 def question_for(error: BaseException) -> Scene | None:
     """Return what the form should ask, if an answer would mend this error."""
     if isinstance(error, ClassesNeededError):
-        return {"message": _ASK_FOR_CLASSES, "needsClasses": True}
+        return {"message": _ASK_FOR_CLASSES, "box": "classes", "value": ""}
     if isinstance(error, TextColumnNeededError):
         titles = ", ".join(f'"{t}"' if "," in str(t) else str(t) for t in error.titles)
-        return {"message": _ASK_FOR_TEXT, "textColumns": titles}
+        return {"message": _ASK_FOR_TEXT, "box": "text column", "value": titles}
     return None

@@ -2,8 +2,7 @@
 
 import os
 import weakref
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -19,20 +18,19 @@ from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting
 from alviz.widgets.kit.work import Job, Work
 from alviz.widgets.labeling_kit.journals import NO_JOURNAL, Journals
-from alviz.widgets.labeling_kit.model import brief, describe_session, fit_classes
+from alviz.widgets.labeling_kit.model import (
+    Card,
+    brief,
+    describe_session,
+    fit_classes,
+    likely_matches,
+)
 from alviz.widgets.labeling_kit.upload import question_for, split_at_commas
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
-
-@dataclass(frozen=True)
-class Card:
-    """What is on the stage: the model's question, a past answer, or an item that the user chose."""
-
-    query: Query
-    past: int | None = None  # the position of its answer, if it has one
-    is_chosen: bool = False
+_N_LISTED = 3  # answers that are in view, however small their panel is
 
 
 def _check_journal(value: Any, name: str) -> bool | str:
@@ -54,12 +52,15 @@ class LabelingWidget(DataWidget):
     _fixed_at_opening: ClassVar[tuple[str, ...]] = ()  # settings that open the session again
     _changeable: ClassVar[tuple[str, ...]]  # settings that the session takes in mid-session
 
+    _off_screen: ClassVar[Sequence[str]] = ("answers", "summary")
+
     journal = Setting[Any](True, _check_journal)
     classes = Setting[Any](None, _check_classes)
 
     _session: Any = None
     _card: Card | None = None
     _detour: Card | None = None  # shown in place of the model's question
+    _review: Iterator[Card] = iter(())  # the cards that follow the detour
     _n_edits = 0  # of the session and its classes: the number on a button may then mean another
 
     def __init__(self, data: Any = None, **settings: Any) -> None:
@@ -132,6 +133,11 @@ class LabelingWidget(DataWidget):
     def _saved_scene(self, with_texts: bool) -> Scene:
         return super()._saved_scene(with_texts) | {"journal": NO_JOURNAL}
 
+    def _stand_ins(self) -> Scene:
+        names = self._shown["answers"]
+        listed = names[-_N_LISTED:] if "answers" in self._panels_on_show() else []
+        return {"answers": ["(left out)"] * (len(names) - len(listed)) + listed, "summary": ""}
+
     # Keeping the session and the settings in step.
 
     def _open_if_needed(self) -> dict[str, Any]:
@@ -166,7 +172,7 @@ class LabelingWidget(DataWidget):
 
     def _after_opening(self) -> None:
         """Forget whatever belonged to the session or the classes before."""
-        self._detour = None
+        self._detour, self._review = None, iter(())
         self._n_edits += 1
 
     def _settle(self, **values: Any) -> None:
@@ -203,32 +209,49 @@ class LabelingWidget(DataWidget):
         self._card = card = self._detour or (Card(query) if query else None)
         scene = describe_session(self._session) | self._describe(card)
         if card is not None:
-            place = {"token": self._token(card), "past": card.past, "isChosen": card.is_chosen}
-            scene["question"] |= place
+            scene["question"] |= card.describe(self._session) | {"token": self._token(card)}
         self._show(scene | {"journal": self._describe_journal()}, note)
 
     def _token(self, card: Card) -> str:
         """Name a card, so that an answer can say which it is for."""
         item = card.query.text if card.query.row is None else card.query.row
-        return f"{self._n_edits} {card.query.kind} {item} {card.past}"
+        match = card.match and card.match.number
+        return f"{self._n_edits} {card.query.kind} {item} {card.past} {match}"
 
     def _act(self, change: Callable[[], object]) -> None:
-        """Change the answers, and go on to the model's next question."""
+        """Change the answers, and go on to the next card."""
         change()
-        self._detour = None
+        self._detour = next(self._review, None)
         self._session.notices.clear()
         self._refresh(force=True)
 
     def _label(self, code: int) -> Any:
         return None if code < 0 else self._session.classes[code]
 
+    def _card_named(self, token: str) -> Card | None:
+        """Return the card, unless a second view or a slow link has just answered it."""
+        return self._card if self._card and token == self._token(self._card) else None
+
     def _on_answer(self, *, token: str, code: int) -> None:
-        # A second view, or a slow link, may answer a question that has just been answered.
-        if (card := self._card) is None or token != self._token(card):
-            return
-        session, query, label = self._session, card.query, self._label(code)
+        if (card := self._card_named(token)) and not card.match:
+            self._answer(card, self._label(code))
+
+    def _on_answer_with_new_class(self, *, token: str, name: str) -> None:
+        if card := self._card_named(token):
+            known, review = set(map(str, self._session.classes)), self._review
+            self._session.add_class(name)
+            self._adopt_classes()
+            self._review = review
+            self._answer(card, next(c for c in self._session.classes if str(c) not in known))
+
+    def _on_answer_match(self, *, token: str, same: bool) -> None:
+        if (card := self._card_named(token)) and card.match:
+            self._act(partial(self._session.confirm if same else self._session.dismiss, card.match))
+
+    def _answer(self, card: Card, label: Any) -> None:
+        session, query = self._session, card.query
         if card.past is not None:
-            self._on_change(index=card.past, code=code)
+            self._change_answer(card.past, label)
         elif card.is_chosen:
             item = query.text if query.row is None else query.row
             self._act(lambda: session.volunteer(item, label))
@@ -236,23 +259,37 @@ class LabelingWidget(DataWidget):
             self._act(lambda: session.tell(query, label))
 
     def _on_change(self, *, index: int, code: int) -> None:
-        if self._label(code) == self._session.answers[index].label:
-            self._on_revisit(index=None)
+        self._review = iter(())
+        self._change_answer(index, self._label(code))
+
+    def _change_answer(self, index: int, label: Any) -> None:
+        if label == self._session.answers[index].label:
+            self._go_through(self._review)
         else:
-            self._act(lambda: self._session.change(index, self._label(code)))
+            self._act(lambda: self._session.change(index, label))
 
     def _on_undo(self) -> None:
         if self._session.log.can_undo:
+            self._review = iter(())
             self._act(self._session.undo)
 
     def _on_redo(self) -> None:
         if self._session.log.can_redo:
+            self._review = iter(())
             self._act(self._session.redo)
+
+    def _go_through(self, cards: Iterable[Card]) -> None:
+        """Show these cards one after another, and then the model's question again."""
+        self._review = iter(cards)
+        self._detour = next(self._review, None)
+        self._present(self._note)
 
     def _on_revisit(self, *, index: int | None) -> None:
         """Put a past answer on the card; None goes back to the model's question."""
-        self._detour = None if index is None else Card(self._session.answers[index], index)
-        self._present(self._note)
+        self._go_through([] if index is None else [Card(self._session.answers[index], index)])
+
+    def _on_check_matches(self) -> None:
+        self._go_through(likely_matches(self._session))
 
     def _on_find(self, *, text: str) -> list[tuple[int, str]]:
         session = self._session
@@ -263,12 +300,8 @@ class LabelingWidget(DataWidget):
 
     def _choose(self, query: Query) -> None:
         """Put an item of the user's own choice on the card."""
-        for index, answer in enumerate(self._session.answers):
-            if (answer.row, answer.text) == (query.row, query.text):
-                self._on_revisit(index=index)
-                return
-        self._detour = Card(query, is_chosen=True)
-        self._present(self._note)
+        past = self._session.log.index(query)
+        self._go_through([Card(query, past, is_chosen=past is None)])
 
     # The classes.
 
@@ -321,7 +354,8 @@ class LabelingWidget(DataWidget):
         self._switch(reopen=self._journals.named(name))
 
     def _on_read_journal(self) -> None:
-        self._switch(upload=self._upload)
+        journal, self._upload = self._upload, None  # so that it is never read again as data
+        self._switch(upload=journal)
 
     def _switch(self, **how: Any) -> None:
         """Go to another session on the same data."""
@@ -340,6 +374,8 @@ class LabelingWidget(DataWidget):
         return Download(path.name, path.read_bytes())
 
     def _on_read_upload(self, *, classes: str = "", **fields: Any) -> Any:
+        if self._upload is None:
+            raise ValueError("Upload your file again: the last upload was a journal.")
         with self._settling():
             self.classes = split_at_commas(classes) or None
         self._applied["classes"] = ()  # they are meant for the new file, even if they are as before

@@ -10,6 +10,7 @@ import numpy as np
 from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
 from alviz.datasets._snippet import snippet
+from alviz.datasets._words import is_one_word, locate_words, one_spelling, term_pattern
 from alviz.dual._loop import Answer, Loop, Query
 from alviz.dual._policy import WORD, Policy
 from alviz.dual._simulate import Oracle, replies
@@ -18,7 +19,7 @@ from alviz.dual._training import best_class, margin
 from alviz.labeling._labeling_session import LabelingSession
 from alviz.plots._dual import strongest_words
 from alviz.widgets.kit.scene import Scene
-from alviz.widgets.labeling_kit.model import cut, line, row_name
+from alviz.widgets.labeling_kit.model import cut, likeliest_classes, line, row_name
 
 RIVALS = {"oracle": "simulated oracle", "random": "random words"}
 
@@ -134,27 +135,54 @@ def contexts(split: Split, word: str, count: int = 3, width: int = 60) -> list[t
 
 
 def describe_card(session: LabelingSession, query: Query) -> Scene:
-    """Describe a word in its contexts, or a document."""
+    """Describe a word in its contexts, or a document with its labelled words marked."""
+    loop, node = session.learner.loop, session.learner.node(query)
     if query.row is None:
-        return {
-            "kind": WORD,
-            "text": query.text,
-            "contexts": contexts(session.learner.split, query.text),
-        }
-    kind = "test" if query.held_out else "document"
-    return {"kind": kind, "text": cut(query.text), "name": row_name(session.data, query.row)}
+        card = {"kind": WORD, "text": query.text, "contexts": contexts(loop.split, query.text)}
+    else:
+        name, text = row_name(session.data, query.row), cut(query.text)
+        card = {"kind": "test" if query.held_out else "document", "text": text, "name": name}
+    if node is None:  # a test text must be judged without the model's hints
+        return card
+    scores, n_documents = loop.scores(), loop.split.n_documents
+    if query.row is None:
+        return card | {"ranked": likeliest_classes(scores.words[:, node - n_documents])}
+    pieces = marked_pieces(cut(query.text), labeled_words(loop))
+    return card | {"ranked": likeliest_classes(scores.documents[:, node]), "pieces": pieces}
+
+
+def labeled_words(loop: Loop) -> dict[str, int]:
+    """Return the class number of each word that has a label."""
+    settled = zip(*loop.settled(), strict=True)
+    return {
+        loop.split.text(n): int(c) for n, c in settled if c != UNLABELED and loop.kind(n) == WORD
+    }
+
+
+def marked_pieces(text: str, labels: Mapping[str, int]) -> list[tuple[str, int]]:
+    """Cut a text into its labelled words with their classes, and what lies between them."""
+    codes = {one_spelling(word): code for word, code in labels.items()}
+    spans = [(start, end, codes.get(one_spelling(word))) for word, start, end in locate_words(text)]
+    for term, code in labels.items():
+        if not is_one_word(term):
+            spans += [(*found.span(), code) for found in term_pattern(term).finditer(text)]
+    pieces, done = [], 0
+    for start, end, found in sorted(spans, key=lambda span: (span[0], -span[1])):  # phrases first
+        if found is not None and start >= done:
+            pieces += [(text[done:start], UNLABELED), (text[start:end], found)]
+            done = end
+    return [*pieces, (text[done:], UNLABELED)]
 
 
 def describe(session: LabelingSession, rivals: Mapping[str, Rival], round_length: int) -> Scene:
     """Describe the model that the answers give, beside the simulated oracle's."""
     loop, steps, oracle = session.learner.loop, steps_of(session), rivals.get("oracle")
-    nodes, codes = loop.settled()
     compared = session.answers[: len(session.answers) // round_length * round_length]
     its = [oracle.reply(answer) for answer in compared] if oracle else []
-    labeled = {loop.split.text(n) for n in nodes[codes != UNLABELED] if loop.kind(n) == WORD}
+    labeled = labeled_words(loop)
     return {
         "start": starting_words(loop),
-        "lacking": np.setdiff1d(np.arange(len(session.classes)), codes),
+        "lacking": np.setdiff1d(np.arange(len(session.classes)), loop.settled()[1]),
         "reference": {"title": "The oracle’s", "codes": np.array(its, dtype=np.intp)},
         "progress": session.progress(),
         "curve": _curve(session, steps, rivals),

@@ -108,8 +108,8 @@ export class Player {
     };
   }
 
-  /** @returns {Question | null} */
-  #question() {
+  /** @param {Float64Array[]} scores @returns {Question | null} */
+  #question(scores) {
     const word = this.#detour ?? this.asker.ask(this.answers, this.setting("word_scheme"));
     if (word === null) return null;
     const index = this.answers.findIndex((answer) => answer.word === word);
@@ -118,6 +118,7 @@ export class Player {
       kind: "word",
       text: this.game.words[word],
       contexts: this.game.contexts[word],
+      ranked: range(scores.length).sort((a, b) => scores[b][word] - scores[a][word]),
       past: index < 0 ? null : index,
       isChosen: this.#detour !== null && index < 0,
     };
@@ -169,7 +170,7 @@ export class Player {
     const share = (classes, code) => classes.filter((c) => c === code).length / classes.length;
     return {
       ...saved,
-      question: this.#question(),
+      question: this.#question(scores),
       answers: answers.map(({ word }) => game.words[word]),
       codes: answers.map(({ code }) => code),
       reference: {

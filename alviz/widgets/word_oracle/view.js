@@ -56,11 +56,11 @@ function addSettings(app) {
 /** The box that puts a word of one's own on the card. @param {App} app @param {AnswerBar} bar */
 function addVolunteering(app, bar) {
   const suggestions = el("datalist", { id: uniqueId() });
-  const oninput = () => {
-    /** @type {string[]} */
-    const vocabulary = app.scene.game?.words ?? app.get("_vocabulary");
-    const typed = box.value.trim().toLowerCase();
-    const matches = typed ? vocabulary.filter((word) => word.startsWith(typed)) : [];
+  const oninput = async () => {
+    const start = box.value.trim().toLowerCase();
+    /** @type {string[] | null} */
+    const words = app.scene.game?.words ?? (await app.ask("complete", { start }));
+    const matches = (words ?? []).filter((word) => start && word.startsWith(start));
     fill(suggestions, ...matches.slice(0, 12).map((value) => el("option", { value })));
   };
   const attributes = { list: suggestions.id, placeholder: "type, then Enter", oninput };
@@ -98,9 +98,10 @@ function addSentence(session, scene) {
 
 /** @param {App} app */
 function build(app) {
-  const session = app.live ? pythonSession(app) : savedSession(app);
+  const isPlayable = !app.live && Boolean(app.scene.game);
+  const session = isPlayable ? savedSession(app) : pythonSession(app);
   const scene = () => /** @type {Scene} */ (session.scene);
-  select(app, "word_scheme", "words by", { offline: true });
+  select(app, "word_scheme", "words by", { offline: isPlayable });
   const { bar, update } = addLabeling(session, {
     data: "corpus",
     tables: ["labels", "words", "predictions"],
@@ -109,7 +110,7 @@ function build(app) {
     comparison: () => comparison(scene()),
     ending: () => ["Finished", "Nothing is left to ask."],
   });
-  addVolunteering(app, bar);
+  if (app.live || isPlayable) addVolunteering(app, bar);
   addSettings(app);
   app.chart("words", (chart) => drawStrongest(chart, scene()));
   app.chart("schemes", (chart) => drawHitRates(chart, scene()));
@@ -122,7 +123,9 @@ function build(app) {
     const hasOracle = scene().curve.lines.some(({ role }) => role === "oracle");
     suggest(
       app,
-      "click the question, and answer with the keys on the buttons. Say “don’t know” unless a word clearly points to one class.",
+      app.live || isPlayable
+        ? "click the question, and answer with the keys on the buttons. Say “don’t know” unless a word clearly points to one class."
+        : "open the notebook to answer. This page is only a picture.",
       [
         hasOracle && "After twenty words, ask by uncertainty: how many can you still label?",
         isOwnModel && "This saved page runs plain GRADS on words alone, not the notebook’s model.",

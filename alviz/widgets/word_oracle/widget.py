@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import traitlets
 
 from alviz._labels import is_missing
 from alviz.datasets._corpus import Corpus
@@ -22,8 +21,8 @@ from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, choice, flag, number, whole
 from alviz.widgets.kit.work import Job
 from alviz.widgets.labeling_kit.figure import SHARED_PANELS
-from alviz.widgets.labeling_kit.model import class_numbers
-from alviz.widgets.labeling_kit.widget import Card, LabelingWidget
+from alviz.widgets.labeling_kit.model import Card, class_numbers
+from alviz.widgets.labeling_kit.widget import LabelingWidget
 from alviz.widgets.word_oracle import figure
 from alviz.widgets.word_oracle.game import describe_game
 from alviz.widgets.word_oracle.model import (
@@ -93,6 +92,7 @@ class WordOracle(LabelingWidget):
         "schemes": Panel("Hit rate", figure.draw_schemes, covered=True),
         "sentence": Panel("Score a sentence", figure.draw_sentence),
     }
+    _off_screen = (*LabelingWidget._off_screen, "strongest", "start")
     _main_controls = ("word_scheme", "volunteer")
     _controls = (*_main_controls, "model", "interleave", "document_scheme", "testing", "data")
 
@@ -111,8 +111,6 @@ class WordOracle(LabelingWidget):
     testing = flag(False)
     sentence = Setting("", lambda value, _: str(value))
     random_state = whole(0)
-
-    _vocabulary = traitlets.Any(()).tag(sync=True)
 
     _session: LabelingSession
     _rivals: dict[str, Rival]
@@ -189,7 +187,6 @@ class WordOracle(LabelingWidget):
             )
             self._effect = None
         self._mark_applied()
-        self._vocabulary = list(session.learner.vocabulary)
         self._renew_rivals()
         yield from self._catch_up()
         yield from self._run_rivals()
@@ -235,7 +232,17 @@ class WordOracle(LabelingWidget):
         }
 
     def _saved_scene(self, with_texts: bool) -> Scene:
-        return super()._saved_scene(with_texts) | {"game": describe_game(self._session)}
+        game = {"game": describe_game(self._session)} if with_texts else {}
+        return super()._saved_scene(with_texts) | game
+
+    def _stand_ins(self) -> Scene:
+        """Keep those of the strongest words that are in view, however small their panel is."""
+        count = 3 if "words" in self._panels_on_show() else 0
+        strongest = self._shown["strongest"]
+        return super()._stand_ins() | {
+            "strongest": [words[: count * (code < 3)] for code, words in enumerate(strongest)],
+            "start": [("(left out)", code) for _, code in self._shown["start"]],
+        }
 
     def _snapshot(self) -> Snapshot:
         session, loop = self._session, self._session.learner.loop
@@ -251,17 +258,18 @@ class WordOracle(LabelingWidget):
             is_undo = change == session.undo
             if not is_undo:
                 change()
-            if (action := session.log.last_action) is None:
-                return
-            index, former = action
-            answer = session.answers[index]
+            action = session.log.last_action
+            answer = action and session.answers[action[0]]
             if is_undo:
                 change()
+            if action is None or answer is None:  # a likely match was dismissed
+                self._effect = None
+                return
             after = self._snapshot()
             code = int(class_numbers(session, [answer.label])[0])
             along = [word for word in after.pulled_along(before, code, 4) if word != answer.text]
             self._effect = {
-                "verb": "undo" if is_undo else "change" if former else "answer",
+                "verb": "undo" if is_undo else "change" if action[1] else "answer",
                 "word": answer.text if answer.row is None else None,
                 "isTest": answer.held_out,
                 "code": code,
@@ -272,6 +280,9 @@ class WordOracle(LabelingWidget):
             }
 
         super()._act(measured_change)
+
+    def _on_complete(self, *, start: str) -> list[str]:
+        return [word for word in self._session.learner.vocabulary if word.startswith(start)][:12]
 
     def _on_choose_word(self, *, word: str) -> bool:
         self._choose(self._session.learner.query_for(word))
