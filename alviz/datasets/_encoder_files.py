@@ -14,6 +14,7 @@ TOKENIZER = "tokenizer.json"
 NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")  # the first found is run
 HUB_PATIENCE = 4.0  # seconds
 
+_HUB_NAME = r"\w[\w.-]*/[\w.-]+"
 _REMEDY = "Run `alviz fetch` with a network, or pass encoder= a folder, or None for words alone."
 _Result = TypeVar("_Result")
 
@@ -34,7 +35,7 @@ def pinned_name(source: str) -> str:
         if revision not in ("", digest.hexdigest()[:40]):
             raise EncoderError(f"The encoder in {place} has changed. Put its former files back.")
         return f"{folder.resolve()}@{digest.hexdigest()[:40]}"
-    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", place):
+    if not re.fullmatch(_HUB_NAME, place):
         raise EncoderError(
             f"encoder={place!r} is neither a folder nor a model's name, such as 'owner/model'."
         )
@@ -60,6 +61,12 @@ def encoder_files(name: str) -> tuple[Path, Path]:
     except Exception as error:  # the hub passes on the errors of whichever HTTP library it uses
         raise EncoderError(f"Could not download the encoder {place}: {error}. {_REMEDY}") from error
     return Path(files[0]), Path(files[1])
+
+
+def needs_download(name: str) -> bool:
+    """Tell whether a pinned name stands for a model on the hub that is not on this machine."""
+    place, revision = _parts(name)
+    return bool(re.fullmatch(_HUB_NAME, place)) and not _stored(place, revision)
 
 
 def fetch_encoder(name: str) -> Iterator[tuple[str, str | None]]:

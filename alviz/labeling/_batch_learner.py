@@ -133,7 +133,7 @@ class BatchLearner:
     def model_key(self) -> Any:
         """What the model depends on, besides the answers."""
         meanings = self.embeddings.meanings(self.log.settings)
-        return self.log.classes, self.log.settings["seed"], meanings and meanings.encoder
+        return self.log.classes, self.log.settings["seed"], meanings and meanings.key
 
     @property
     def taught(self) -> list[Entry]:
@@ -301,10 +301,10 @@ class BatchLearner:
     @property
     def _classifier(self) -> Classifier:
         log, meanings = self.log, self.embeddings.meanings(self.log.settings)
-        encoder = meanings and meanings.encoder
-        if self._built is None or self._built[0] != encoder:
+        key = meanings and meanings.key
+        if self._built is None or self._built[0] != key:
             classifier = Classifier(log.data, log.test_rows, log.classes, *self._passed, meanings)
-            self._built = encoder, classifier
+            self._built = key, classifier
         return self._built[1]
 
     def _labels(self, step: int | None = None) -> Labels:

@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from alviz.datasets._corpus import Corpus, own_vectorizer, splitting_of
 from alviz.datasets._embeddings import DEFAULT_ENCODER, Encoder, Vectors, find_encoder
-from alviz.datasets._encoder_files import EncoderError
+from alviz.datasets._encoder_files import EncoderError, needs_download
 from alviz.datasets._named import catalogue
 from alviz.datasets._table import Table
 from alviz.labeling._answer_log import AnswerLog
@@ -21,6 +21,11 @@ class Meanings(NamedTuple):
 
     encoder: Encoder
     vectors: Vectors
+
+    @property
+    def key(self) -> Any:
+        """What the vectors depend on, besides the texts."""
+        return self.encoder.name, self.encoder.function
 
 
 def wants_encoder(data: Table | Corpus) -> bool:
@@ -66,6 +71,8 @@ class Embeddings:
         except EncoderError as error:
             self._give_up(error, is_strict=self.is_strict)
             return {} if self._log.is_resumed else {"encoder": None}
+        if self._made and self._made.encoder.function is not found.function:
+            self.release()  # two functions may have one name
         self._passed[found.name] = found
         self._failed.discard(found.name)
         return {"encoder": found.name}
@@ -111,7 +118,7 @@ class Embeddings:
         if (name := self._lacking(settings)) is None or not isinstance(log.data, Corpus):
             return
         try:
-            encoder = self._passed.get(name) or find_encoder(name)
+            encoder = self._passed.get(name) or _stored_encoder(name)
             self._made = Meanings(encoder, (yield from encoder.embedding(log.data.texts)))
         except EncoderError as error:
             self._give_up(error, is_strict=is_strict)
@@ -125,3 +132,10 @@ class Embeddings:
             raise error
         span = "In this sitting" if self._log.is_resumed else "In this session"
         self.notices.append(f"{error} {span} the model learns from words alone.")
+
+
+def _stored_encoder(name: str) -> Encoder:
+    """Find a journal's encoder. The journal may be a stranger's, so it orders no download."""
+    if name != DEFAULT_ENCODER and needs_download(name):
+        raise EncoderError(f"The journal's encoder is not here. To get it, pass encoder={name!r}.")
+    return find_encoder(name)

@@ -30,7 +30,7 @@ _OPENING = f'{{"format": "{FORMAT}"'.encode()
 _CHECKSUM = re.compile(rb', "crc": "([0-9a-f]{8})"\}')
 _NO_LOCKS = (errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOSYS)  # as some network drives answer
 _N_LAST_BYTES = 64
-_holders: "weakref.WeakValueDictionary[tuple[int, Path], Journal]" = weakref.WeakValueDictionary()
+_holders: "weakref.WeakValueDictionary[tuple[int, str], Journal]" = weakref.WeakValueDictionary()
 _in_turn = threading.RLock()
 
 
@@ -103,7 +103,8 @@ class Journal:
         self._ends = {0: _End()}  # by the number of lines
         self._stopped: str | None = None
         self._has_debris = True  # a torn line, if there is one
-        self._key = (os.getpid(), self.path)  # a forked child inherits _holders, but not the right
+        # A forked child inherits _holders, but not the right. Paths cannot be compared at exit.
+        self._key = (os.getpid(), str(self.path))
         with _in_turn:
             earlier = _holders.get(self._key)
             self._lock: filelock.BaseFileLock | None = None
@@ -229,7 +230,7 @@ def peek(path: Path) -> list[Record]:
 
 def holder(path: Path) -> Journal | None:
     """Return the Journal that has a file open in this process."""
-    return _holders.get((os.getpid(), path))
+    return _holders.get((os.getpid(), str(path)))
 
 
 def is_busy(path: Path) -> bool:

@@ -110,7 +110,7 @@ class RowIdentities:
         """Describe the data as a whole, in a size that does not depend on it."""
         return summary_of(self.fingerprint, self.hashes, self.columns)
 
-    def describe(self, rows: Sequence[int]) -> list[Record]:
+    def describe(self, rows: Sequence[int], *, sketches: bool = True) -> list[Record]:
         """Return what a journal stores about each of some rows."""
         hashed = {"features": [column[list(rows)] for column in self.features.values()]} | {
             kind: [_hash_cells(self.cells[title].iloc[list(rows)]) for title in self.columns[kind]]
@@ -118,17 +118,22 @@ class RowIdentities:
         }
         described = []
         for place, row in enumerate(rows):
-            copies = np.flatnonzero(self.hashes == self.hashes[row])
             found = {
                 "name": self._sheet.row_name(row) if self._names is None else self._names[row],
                 "hash": f"{self.hashes[row]:012x}",
-                "copy": int(np.searchsorted(copies, row)) if len(copies) > 1 else None,
+                "copy": self._copy_numbers.get(row),
             }
             found |= {kind: pack([c[place] for c in each]) for kind, each in hashed.items() if each}
-            if isinstance(self.data, Corpus):
+            if sketches and isinstance(self.data, Corpus):
                 found["sketch"] = pack(self._sketch(self.data.texts[row]), "<u2")
             described.append(found)
         return described
+
+    @cached_property
+    def _copy_numbers(self) -> dict[Any, int]:
+        """For each row that has copies, how many of them come before it."""
+        hashes = pd.Series(self.hashes)
+        return hashes.groupby(hashes).cumcount()[hashes.duplicated(keep=False)].to_dict()
 
     @cached_property
     def _names(self) -> list[str] | None:

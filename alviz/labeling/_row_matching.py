@@ -76,17 +76,19 @@ class RowMatching:
 
     def updates(self) -> list[Record]:
         """Return the records that say what has changed, in the data and in the rows found."""
-        now, rows = self._now, []
-        described = now.describe(list(self.positions.values()))
-        for number, new in zip(self.positions, described, strict=True):
+        now, rows, renewed = self._now, [], {}
+        described = now.describe(list(self.positions.values()), sketches=False)
+        for (number, row), new in zip(self.positions.items(), described, strict=True):
             old = self.known[number]
             if (old["columns"], old["hash"]) != (now.columns, new["hash"]):
-                rows.append({"number": number} | new)
+                renewed[number] = row
                 continue
             # The other columns may change every day, and matter only where there are copies.
             kinds = ["identifiers"] + ["others"] * (new["copy"] is not None)
             if changed := {kind: new[kind] for kind in kinds if old.get(kind) != new.get(kind)}:
                 rows.append({"number": number} | changed)
+        in_full = zip(renewed, now.describe(list(renewed.values())), strict=True)
+        rows += [{"number": number} | new for number, new in in_full]
         summary = now.summary()
         is_new = any(self._last_version[name] != value for name, value in summary.items())
         records = [{"event": "data"} | summary] if is_new else []

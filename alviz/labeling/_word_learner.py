@@ -277,7 +277,7 @@ class WordLearner:
 
     def _model_key(self, settings: Record) -> Any:
         meanings = self.embeddings.meanings(settings)
-        return settings["model"], meanings and meanings.encoder
+        return settings["model"], meanings and meanings.key
 
     def _up_to_date(self) -> _Built:
         log, built = self.log, self._built

@@ -107,6 +107,22 @@ def test_a_journal_keeps_an_encoder_that_one_sitting_lacks(session_type, path):
 
 
 @both
+def test_another_function_of_the_same_name_is_used(session_type):
+    session = session_type(TEXTS, classes=CLASSES, encoder=lambda texts: np.ones((len(texts), 2)))
+    assert predicted(session) != TRUTH
+    session.configure(encoder=lambda texts: by_topic(texts))
+    assert predicted(session) == TRUTH
+
+
+def test_a_journal_orders_no_download(path, monkeypatch):
+    with LabelingSession(TEXTS, classes=CLASSES, encoder=None, journal=path) as session:
+        session.log.write({"event": "settings", "settings": {"encoder": "owner/model@0123"}})
+    monkeypatch.setattr(_embeddings, "find_encoder", pytest.fail)
+    with pytest.warns(UserWarning, match="pass encoder='owner/model@0123'"):
+        LabelingSession(TEXTS, journal=path).close()
+
+
+@both
 def test_labelling_begins_before_the_embeddings_arrive(session_type):
     given = {"classes": CLASSES, "encoder": by_topic}
     session, other = (

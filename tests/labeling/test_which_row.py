@@ -35,7 +35,7 @@ def sit(kind, frame, path):
         data = load_corpus(frame.drop(columns=list("wxyz"), errors="ignore"), text="text")
     else:
         data = load_table(frame.drop(columns="text", errors="ignore"), label=False)
-    return open_session(BatchSession, data, {"classes": CLASSES}, journal=path)
+    return open_session(BatchSession, data, {"classes": CLASSES, "encoder": None}, journal=path)
 
 
 def answered(kind, frame, path, rows):
