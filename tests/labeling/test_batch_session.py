@@ -141,7 +141,8 @@ def test_features_are_used_unscaled_while_the_text_is_shown():
     E = np.random.default_rng(0).normal(size=(40, 3)) * [10, 1, 0.01]
     session = BatchSession(TEXTS, classes=CLASSES, features=E)
     batch = session.ask_batch()
-    assert {query.row for query in batch} == set(KMeans().query(E, [None] * 40, None, 10))
+    k_means = KMeans(random_state=session.learner._strategy(session.log.settings).random_state)
+    assert {query.row for query in batch} == set(k_means.query(E, [None] * 40, None, 10))
     assert [query.text for query in batch] == [TEXTS[query.row] for query in batch]
     rows = answer_rows(session, FRAME, 10)
     model = logistic(class_weight="balanced").fit(E[rows], [true_label(FRAME, r) for r in rows])
