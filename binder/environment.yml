@@ -6,3 +6,4 @@ dependencies:
   - pip
   - pip:
       - ipykernel>=7.4 # with some earlier ones, progress never reaches the page
+      - ipywidgets>=8.1.5 # alviz also accepts Colab's 7, but JupyterLab needs 8

@@ -39,7 +39,7 @@ def _plain(value: Any) -> Any:
     raise ValueError(f"{value!r} cannot be stored in results. Use numbers, strings and lists.")
 
 
-class Results:
+class FinishedTasks:
     """The finished tasks' rows, keyed by `task_key`. With a path, every change reaches the disk."""
 
     def __init__(self, path: Path | None, finished: dict[str, Rows]) -> None:
@@ -80,10 +80,10 @@ def _write(path: Path, mode: str, content: bytes) -> None:
 @contextmanager
 def open_results(
     path: str | os.PathLike[str] | None, settings: Mapping[str, Any]
-) -> Iterator[Results]:
+) -> Iterator[FinishedTasks]:
     """Yield what the file holds, and keep other runs out of it meanwhile."""
     if path is None:
-        yield Results(None, {})
+        yield FinishedTasks(None, {})
         return
     path = Path(path).expanduser()
     settings = json.loads(as_json(settings))
@@ -110,7 +110,7 @@ def open_results(
         os.truncate(path, len(content) - len(lines[-1]))  # a kill can leave half a last line
         if is_new:
             _write(path, "ab", header + b"\n")
-        yield Results(path, finished)
+        yield FinishedTasks(path, finished)
 
 
 def _read(path: Path, lines: list[bytes], settings: Any) -> dict[str, Rows]:

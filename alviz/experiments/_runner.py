@@ -18,7 +18,7 @@ from joblib.parallel import MultiprocessingBackend, get_active_backend
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
-from alviz.experiments._results_file import Results, Rows, as_json, open_results, task_key
+from alviz.experiments._results_file import FinishedTasks, Rows, as_json, open_results, task_key
 
 
 def run_tasks(
@@ -108,7 +108,7 @@ def _agree(stored: Rows, fresh: Rows, timed: Collection[str]) -> bool:
     )
 
 
-def _start_again(results: Results, task: Mapping[str, Any], rows: Rows) -> None:
+def _start_again(results: FinishedTasks, task: Mapping[str, Any], rows: Rows) -> None:
     aside = results.set_aside(lambda other: _series(other) == _series(task))
     results.add(task, rows)
     warnings.warn(
