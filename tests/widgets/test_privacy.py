@@ -48,7 +48,7 @@ def stored_state(widget):
     return json.dumps(widget.get_state(), default=repr)
 
 
-# ClassResults shows the words that a class answered, and takes no texts to show.
+# ClassResults takes its data in another way, and has its own test below.
 @pytest.mark.parametrize("name", [name for name in NAMES if name != "ClassResults"])
 def test_planted_accounts_stay_out_of_the_page_and_the_notebook(name):
     widget = quick(name, own_data(name)).wait()
@@ -93,3 +93,17 @@ def test_a_notebook_that_resumes_many_answers_stores_only_the_card():
 def test_typed_sentences_are_the_users_own():
     widget = alviz.DiffusionGraph(sentences=own_data("DiffusionGraph")["text"].tolist())
     assert len(accounts_in(page_of(widget) + stored_state(widget))) <= ON_SCREEN["DiffusionGraph"]
+
+
+def test_a_view_that_follows_a_stepper_keeps_its_data_back_too():
+    view = alviz.RoundingView(alviz.OptimizerStepper(own_data("RoundingView")))
+    assert not accounts_in(page_of(view) + stored_state(view))
+
+
+def test_a_class_results_page_holds_only_the_words_in_its_lists():
+    widget = alviz.ClassResults(data=own_data("ClassResults")).wait()
+    results = widget._results
+    answered = {word for student in results.students for word in student.words} & set(ACCOUNTS)
+    listed = {*results.agreed.words, *results.disputed.words}
+    assert answered - listed
+    assert accounts_in(page_of(widget) + stored_state(widget)) <= listed
