@@ -93,6 +93,7 @@ def test_a_notebook_that_resumes_many_answers_stores_only_the_card():
 def test_typed_sentences_are_the_users_own():
     widget = alviz.DiffusionGraph(sentences=own_data("DiffusionGraph")["text"].tolist())
     assert len(accounts_in(page_of(widget) + stored_state(widget))) <= ON_SCREEN["DiffusionGraph"]
+    assert widget.settings["data"] == "sentences"
 
 
 def test_a_view_that_follows_a_stepper_keeps_its_data_back_too():
@@ -107,3 +108,10 @@ def test_a_class_results_page_holds_only_the_words_in_its_lists():
     listed = {*results.agreed.words, *results.disputed.words}
     assert answered - listed
     assert accounts_in(page_of(widget) + stored_state(widget)) <= listed
+
+
+def test_a_named_set_outside_the_widgets_list_is_public_and_stays_in_its_settings():
+    widget = alviz.QueryPlayground("breast-cancer")
+    assert '"_texts_left_out":true' not in page_of(widget)
+    assert "draws" in widget._shown  # with which the page plays by itself
+    assert widget.settings["data"] == "breast-cancer"

@@ -20,6 +20,7 @@ from alviz.widgets.kit.settings import Setting
 from alviz.widgets.kit.upload_form import in_the_forms_words, loader_arguments
 
 MAX_UPLOAD_BYTES = 200_000_000
+_NAMED = catalogue.TABLES + catalogue.CORPORA
 
 
 class _DataSetting(Setting[str]):
@@ -58,12 +59,16 @@ class DataWidget(Widget):
 
     @property
     def _has_own_data(self) -> bool:
-        return self.data in self._own
+        return self._is_own(self.data)
+
+    def _is_own(self, name: str) -> bool:
+        # A named set that the widget's list lacks is held like the user's own, but is public.
+        return name in self._own and name not in _NAMED
 
     @property
     def settings(self) -> dict[str, Any]:
         """The settings as plain values. Your own data is left out: pass it again, first."""
-        return {k: v for k, v in super().settings.items() if k != "data" or not self._has_own_data}
+        return {k: v for k, v in super().settings.items() if k != "data" or not self._is_own(v)}
 
     def close(self) -> None:
         """Stop computing and remove the widget."""
@@ -77,7 +82,7 @@ class DataWidget(Widget):
         loaded = self._load(source)
         # The data now shown is kept too, to go back to if the new data cannot be used.
         shown = self._trait_values.get("data")
-        name = f"your {loaded.name}"
+        name = source if isinstance(source, str) and source in _NAMED else f"your {loaded.name}"
         name += " (new)" if name == shown else ""
         self._own = {key: kept for key, kept in self._own.items() if key == shown} | {name: loaded}
         return name
