@@ -30,7 +30,7 @@ WORD_COST = 0.2  # for the run of interleave="auto"
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class RecordedRuns:
     """The part of the recording that was asked for."""
 
     n_texts: int
@@ -44,7 +44,7 @@ def recorded_mix_settings(corpus_name: str) -> MixSettings:
 
 def recorded_runs(
     corpus_name: str, mix_settings: MixSettings, names: Collection[str], seeds: range
-) -> Excerpt | None:
+) -> RecordedRuns | None:
     """Return the named runs, or None unless the recording holds them all.
 
     A run of fewer queries is the beginning of a longer one, so it is in the recording too.
@@ -66,7 +66,9 @@ def recorded_runs(
             for part in ("gained", "is_document")
         )
     runs = np.stack([right / n_tested, documents], axis=2)
-    return Excerpt(n_texts, [{name: runs[seed, row_of[name]] for name in names} for seed in seeds])
+    return RecordedRuns(
+        n_texts, [{name: runs[seed, row_of[name]] for name in names} for seed in seeds]
+    )
 
 
 def record() -> None:
