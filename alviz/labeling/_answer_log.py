@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from alviz._checks import Ints
+from alviz._checks import Bools, Ints
 from alviz._labels import UNLABELED
 from alviz.datasets._contents import sheet_of
 from alviz.datasets._corpus import Corpus, splitting_of, with_splitting
@@ -43,6 +43,7 @@ class _InForce(NamedTuple):
     answers: tuple[Answer, ...]
     truth: Ints
     test_codes: Ints
+    is_test_unknown: Bools
 
 
 class AnswerLog:
@@ -203,6 +204,11 @@ class AnswerLog:
         """The test rows' class numbers, from the answers or else from the data."""
         return self._now().test_codes
 
+    @property
+    def is_test_unknown(self) -> Bools:
+        """Which test rows were answered "don't know"."""
+        return self._now().is_test_unknown
+
     def query(self, row: int) -> Query:
         """Return the question about a row."""
         data, held_out = self.data, row in self.replay.test_rows
@@ -292,10 +298,12 @@ class AnswerLog:
             made = dict(zip(map(id, now.entries), now.answers, strict=True)) if now else {}
             answers = tuple(made.get(id(entry)) or self.as_answer(entry) for entry in entries)
             truth = true_codes(self.data.y, len(self.data), replay.settings)
-            codes, numbers = truth.copy(), self.class_numbers
+            codes, numbers, rows = truth.copy(), self.class_numbers, self.test_rows
+            is_unknown = np.zeros(len(codes), dtype=bool)
             for entry in entries:
                 if entry.row in replay.test_rows:
                     codes[entry.row] = numbers[entry.label]
-            now = _InForce(replay.n_lines, entries, answers, truth, codes[self.test_rows])
+                    is_unknown[entry.row] = entry.label is None
+            now = _InForce(replay.n_lines, entries, answers, truth, codes[rows], is_unknown[rows])
             self._in_force = now
         return now

@@ -9,17 +9,18 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from alviz._checks import Bools, Ints, check_int
+from alviz._checks import Bools, Floats, Ints, check_int
 from alviz._labels import UNLABELED
 from alviz._limits import within_memory
 from alviz._steps import finish
 from alviz.datasets._contents import sheet_of
 from alviz.datasets._corpus import Corpus
 from alviz.dual._loop import Query
-from alviz.dual._split import as_seed, choose_test_rows
+from alviz.dual._split import as_seed
 from alviz.labeling._answer_log import AnswerLog
 from alviz.labeling._classes import probability_columns
 from alviz.labeling._embeddings import Embeddings, wants_encoder
+from alviz.labeling._held_out import held_out_rows
 from alviz.labeling._journal import Record
 from alviz.labeling._replay import Entry
 from alviz.labeling._rows import Classifier, Labels, Rows
@@ -29,7 +30,6 @@ from alviz.strategies._resolve import as_strategy
 SAMPLE = 1000  # rows on which the model's changes are measured
 
 _OWN = "your "  # begins the stored name of a strategy that was not given by name
-_MIN_ROWS_TO_HOLD_OUT = 20
 _MAX_TEST_ROWS = 2000
 
 
@@ -89,10 +89,8 @@ class BatchLearner:
 
     def fixed_settings(self, given: Record, truth: Ints) -> Record:
         """Return a new journal's settings that never change."""
-        is_practice, size = bool((truth != UNLABELED).all()), 0
-        if is_practice and len(truth) >= _MIN_ROWS_TO_HOLD_OUT:
-            size = min(len(truth) // 4, _MAX_TEST_ROWS)
-        test_rows = choose_test_rows(given.get("test_size", size), truth, given["seed"])
+        is_practice, size = bool((truth != UNLABELED).all()), min(len(truth) // 4, _MAX_TEST_ROWS)
+        test_rows = held_out_rows(given, truth, size if is_practice else None)
         return {"practice": is_practice, "test_rows": test_rows}
 
     def release(self) -> None:
@@ -226,7 +224,7 @@ class BatchLearner:
         is_own_choice = any(answer.row == row and answer.volunteered for answer in self.log.answers)
         return "You chose this row yourself." if is_own_choice else next(found, "")
 
-    def likeliest(self, row: int, count: int) -> list[tuple[Any, float]]:
+    def likeliest(self, row: int, count: int = 2) -> list[tuple[Any, float]]:
         """Return a row's likeliest classes, by the model that chose the latest batch."""
         latest = len(self.log.replay.batches) - 1
         labels = self._labels(sum(entry.batch < latest for entry in self.taught))
@@ -285,6 +283,18 @@ class BatchLearner:
         watched = np.concatenate([self.sample, self.log.test_rows])
         return self._classifier.predict(self._labels(step), watched)
 
+    def chances(self, step: int) -> Floats:
+        """Return every row's probabilities. A learner that gives none counts as sure."""
+        labels, rows = self._labels(step), np.arange(len(self.log.data))
+        if np.isnan(chances := self._classifier.probabilities(labels)).any():
+            return np.eye(len(labels.classes))[self._classifier.predict(labels, rows)]
+        return chances
+
+    def left_out(self) -> tuple[Ints, Floats]:
+        """Return the labelled rows, and their probabilities from fits that lack their labels."""
+        self.embeddings.complete(self.log.settings)
+        return self._classifier.left_out(self._labels())
+
     def milestones(self) -> Sequence[int]:
         """Return the start, and the end of each finished batch."""
         ends = {entry.batch: step for step, entry in enumerate(self.taught, 1)}
@@ -326,9 +336,12 @@ class BatchLearner:
         for answer in self.log.answers:
             if answer.label is not None:
                 given[answer.row], source[answer.row] = answer.label, "asked"
-        predicted = self._named(self._classifier.predict(labels, rows))
-        shares = probability_columns(self.log.classes, self._classifier.probabilities(labels, rows))
-        return rows, {"label": given, "source": source, "predicted": predicted} | shares
+        codes, chances = (
+            self._classifier.predict(labels, rows),
+            self._classifier.probabilities(labels),
+        )
+        columns = {"label": given, "source": source, "predicted": self._named(codes)}
+        return rows, columns | probability_columns(self.log.classes, chances, codes)
 
     def _room(self, settings: Record) -> int:
         budget = settings["budget"]

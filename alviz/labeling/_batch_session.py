@@ -35,8 +35,9 @@ class BatchSession(Session[BatchLearner]):
     budget : int, optional
         Finish after so many labels. Skipped rows and the data's own labels do not count.
     learner : scikit-learn classifier, optional
-        By default logistic regression, with the classes weighted equally. A pipeline may start
-        from raw texts or named columns. Its first steps are then fitted once, without labels.
+        By default logistic regression, with the classes weighted equally and the probabilities
+        calibrated. A pipeline may start from raw texts or named columns. Its first steps are then
+        fitted once, without labels.
     features : array-like or sparse matrix of shape (n_rows, n_features), optional
         Your own embeddings, in the order of the rows. They are used as they are, unscaled.
     encoder : "auto", True, str, path, callable or None, default "auto"
@@ -47,7 +48,8 @@ class BatchSession(Session[BatchLearner]):
         if you pass no learner or features.
     test_size : float, int or array-like, optional
         The share or number of rows to hold out, or their positions, for ``ask(kind="test")``. By
-        default none, or a quarter (at most 2,000) if every row has a label.
+        default a random tenth of the unlabelled rows (at most 100) if there are 200 or more, or a
+        quarter (at most 2,000) if every row has a label.
     random_state : int or numpy.random.Generator, default 0
     """
 
@@ -115,6 +117,7 @@ class BatchSession(Session[BatchLearner]):
 
         After your columns come ``label``, its ``source`` ("asked", "data" or missing),
         ``predicted``, that class's ``probability``, and a ``probability_<class>`` for each class.
-        The probabilities are NaN if the learner gives none.
+        The probabilities are NaN if the learner gives none. The default learner gives a small class
+        the benefit of the doubt, so ``predicted`` is not always the likeliest class.
         """
         return self.learner.predictions()

@@ -120,10 +120,13 @@ def check_kept(settings: Record, in_data: Iterable[Any], in_answers: Iterable[An
         )
 
 
-def probability_columns(classes: Sequence[Any], shares: Floats) -> dict[str, Floats]:
-    """Return the likeliest class's probability, and then each class's, as named columns."""
+def probability_columns(
+    classes: Sequence[Any], chances: Floats, predicted: Ints
+) -> dict[str, Floats]:
+    """Return the predicted class's probability, and then each class's, as named columns."""
+    own = chances[np.arange(len(chances)), predicted]
     titles = (f"probability_{label}" for label in classes)
-    return {"probability": shares.max(axis=1)} | dict(zip(titles, shares.T, strict=True))
+    return {"probability": own} | dict(zip(titles, chances.T, strict=True))
 
 
 def _whole(label: Any) -> Any:

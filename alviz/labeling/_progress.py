@@ -7,24 +7,27 @@ from typing import Any
 
 import numpy as np
 
-from alviz._checks import Ints
+from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
+from alviz.labeling._answer_log import AnswerLog
+from alviz.labeling._intervals import prediction_powered, wilson
 from alviz.labeling._replay import Entry
 from alviz.labeling._settings import Learner
 
 MOVEMENT_WINDOW = 10  # labels
 _MAX_POINTS = 128  # in a trend
-_LITTLE_MOVEMENT = 0.02
 _POOR_RECALL = 0.5
 
 
 @dataclass(frozen=True)
-class Progress:
-    """Where a session stands; `Session.progress` describes the fields."""
+class Point:
+    """Those measures of `Progress` that are cheap enough to follow through a session's history."""
 
     cost: float
     accuracy: float
+    accuracy_interval: tuple[float, float]
     n_test_labeled: int
+    n_test_unknown: int
     n_test: int
     coverage: float
     movement: float
@@ -32,7 +35,19 @@ class Progress:
     n_answers: int
     n_labels: int
     recall: dict[Any, float] = field(hash=False)
+
+    @property
+    def n_test_answered(self) -> int:
+        """The number of test rows that the accuracy rests on."""
+        return self.n_test_labeled + self.n_test_unknown
+
+
+@dataclass(frozen=True)
+class Progress(Point):
+    """Where a session stands; `Session.progress` describes the fields."""
+
     predicted_share: dict[Any, float] = field(hash=False)
+    share_interval: dict[Any, tuple[float, float]] = field(hash=False)
     caution: str
 
 
@@ -44,7 +59,7 @@ class _Fits:
     taught: list[Entry] = field(default_factory=list)
     predicted: dict[int, Ints] = field(default_factory=dict)
     test_set: Any = None  # what the measures depend on, besides the predictions
-    measured: dict[int, Progress] = field(default_factory=dict)
+    measured: dict[int, Point] = field(default_factory=dict)
 
     @cached_property
     def labeled_at(self) -> Ints:
@@ -76,7 +91,7 @@ class Timeline:
     def _fits(self) -> _Fits:
         (n_lines, fits), log, learner = self._checked, self._log, self._learner
         if n_lines != len(log.lines) or fits.model != learner.model_key:
-            test_set = log.test_codes.tobytes(), log.settings
+            test_set = log.test_codes.tobytes(), log.is_test_unknown.tobytes(), log.settings
             fits = fits.still_valid(learner.model_key, learner.taught, test_set)
             self._checked = len(log.lines), fits
         return fits
@@ -91,14 +106,14 @@ class Timeline:
         """Return the measures after so many answers, by default after all."""
         fits = self._fits
         step = len(fits.taught) if step is None else step
-        if step not in fits.measured:
-            fits.measured[step] = self._measure(step)
-        return fits.measured[step]
+        if not isinstance(point := self._point(step), Progress):
+            fits.measured[step] = point = self._with_shares(point)
+        return point
 
     def catch_up(self) -> Iterator[float]:
         """Make the fits that `trend` lacks, yielding the share done before each."""
         fits = self._fits
-        points = [step for step in self._points() if step not in fits.measured]
+        points = [step for step in self._steps() if step not in fits.measured]
         needed = {*points, *(self._window_start(step) for step in points)}
         missing = sorted(needed - fits.predicted.keys())
         for done, step in enumerate(missing):  # in order, which a model can follow by updates
@@ -108,12 +123,17 @@ class Timeline:
                 return
             self.predicted(step)
 
-    def trend(self) -> list[Progress]:
+    def trend(self) -> list[Point]:
         """Return the measures at those points of the history whose fits are made."""
         known = self._fits.predicted.keys()
-        return [self.progress(s) for s in self._points() if {s, self._window_start(s)} <= known]
+        return [self._point(s) for s in self._steps() if {s, self._window_start(s)} <= known]
 
-    def _points(self) -> list[int]:
+    def _point(self, step: int) -> Point:
+        if step not in (measured := self._fits.measured):
+            measured[step] = self._measure(step)
+        return measured[step]
+
+    def _steps(self) -> list[int]:
         *earlier, last = self._learner.milestones()
         stride = 1
         while len(earlier) >= stride * _MAX_POINTS:  # doubling keeps the fits already made of use
@@ -128,49 +148,81 @@ class Timeline:
         n_labels = self._n_labels(step)
         return int(self._fits.labeled_at[max(n_labels - MOVEMENT_WINDOW, 0)]) if n_labels else step
 
-    def _measure(self, step: int) -> Progress:
-        learner, classes = self._learner, self._log.classes
+    def _measure(self, step: int) -> Point:
+        learner, classes, truth = self._learner, self._log.classes, self._log.test_codes
         before, now = self.predicted(self._window_start(step)), self.predicted(step)
         has_model = now[0] != UNLABELED
         is_compared = has_model and before[0] != UNLABELED and self._n_labels(step) > 0
-        movement = float(np.mean(before != now)) if is_compared else np.nan
-
-        truth = self._log.test_codes
         guessed, truth = now[learner.watched_test][truth != UNLABELED], truth[truth != UNLABELED]
         sizes = np.bincount(truth, minlength=len(classes)) * has_model
         found = np.bincount(truth[guessed == truth], minlength=len(classes))
-        cost, coverage, hit_rate = learner.effort(step)
-        # With nothing to go on the scores tie, and the first class would seem to take every row.
-        counts = np.bincount(now[now != UNLABELED], minlength=len(classes))
-        counts *= coverage > 0 or counts.max() < len(now)
         with np.errstate(invalid="ignore"):
             recall = dict(zip(classes, (found / sizes).tolist(), strict=True))
-            shares = dict(zip(classes, (counts / counts.sum()).tolist(), strict=True))
-            accuracy = float(found.sum() / sizes.sum())
-        return Progress(
+
+        # The rows that a person cannot label are the hard ones, so leaving them out would flatter.
+        n_right, n_unknown = int(found.sum()), int(self._log.is_test_unknown.sum())
+        accuracy, interval = np.nan, (np.nan, np.nan)
+        if has_model and (n := len(truth) + n_unknown):
+            accuracy = n_right / n
+            interval = wilson(n_right, n)[0], wilson(n_right + n_unknown, n)[1]
+        cost, coverage, hit_rate = learner.effort(step)
+        return Point(
             cost=round(cost, 10),
             accuracy=accuracy,
+            accuracy_interval=interval,
             n_test_labeled=len(truth),
+            n_test_unknown=n_unknown,
             n_test=len(self._log.test_codes),
             coverage=coverage,
-            movement=movement,
+            movement=float(np.mean(before != now)) if is_compared else np.nan,
             hit_rate=hit_rate,
             n_answers=step,
             n_labels=self._n_labels(step),
             recall=recall,
-            predicted_share=shares,
-            caution=_caution(movement, recall, shares) if self._n_labels(step) else "",
+        )
+
+    def _with_shares(self, point: Point) -> Progress:
+        learner, classes, step = self._learner, self._log.classes, point.n_answers
+        now = self.predicted(step)
+        shares = lows = highs = np.full(len(classes), np.nan)
+        # With nothing to go on the scores tie, and the first class would seem to take every row.
+        if now[0] != UNLABELED and (point.coverage > 0 or np.ptp(now) > 0):
+            shares, lows, highs = _shares(self._log, learner.codes(step), learner.chances(step))
+        intervals = zip(lows.tolist(), highs.tolist(), strict=True)
+        is_judged = point.n_labels > 0 and now[0] != UNLABELED
+        return Progress(
+            **vars(point),
+            predicted_share=dict(zip(classes, shares.tolist(), strict=True)),
+            share_interval=dict(zip(classes, intervals, strict=True)),
+            caution=_caution(point.recall, now) if is_judged else "",
         )
 
 
-def _caution(movement: float, recall: dict[Any, float], shares: dict[Any, float]) -> str:
-    """Say what a high accuracy or a still model may hide."""
-    if missed := [str(label) for label, share in shares.items() if share == 0]:
+def _shares(log: AnswerLog, taught: Ints, chances: Floats) -> Floats:
+    """Return each class's share of all the rows, and the two ends of its interval.
+
+    The rows whose labels were taught are counted. Only the rest are estimated.
+    """
+    n_classes, is_rest = chances.shape[1], taught == UNLABELED
+    counted = np.bincount(taught[~is_rest], minlength=n_classes)
+    predicted = is_rest @ chances / max(is_rest.sum(), 1)
+    lows = highs = np.full(n_classes, np.nan)
+    if (is_answered := (log.test_codes != UNLABELED) | log.is_test_unknown).any():
+        is_true = log.test_codes[is_answered, None] == np.arange(n_classes)
+        errors = is_true - chances[log.test_rows[is_answered]]
+        # A row answered "don't know" is in no class for the low end, and in each for the high.
+        lows = prediction_powered(predicted, errors)[0]
+        highs = prediction_powered(predicted, errors + log.is_test_unknown[is_answered, None])[1]
+    return np.asarray((counted + is_rest.sum() * np.array([predicted, lows, highs])) / len(taught))
+
+
+def _caution(recall: dict[Any, float], predicted: Ints) -> str:
+    """Say what a high accuracy may hide."""
+    counts = np.bincount(predicted, minlength=len(recall))
+    if missed := [str(label) for label, count in zip(recall, counts, strict=True) if count == 0]:
         more = f" or {len(missed) - 3} other classes" if len(missed) > 4 else ""
         return f"The model never predicts {' or '.join(missed[:3] if more else missed)}{more}."
     if poor := {label: share for label, share in recall.items() if share < _POOR_RECALL}:
         worst = min(poor, key=poor.__getitem__)
         return f"The model finds only {poor[worst]:.0%} of the test rows that are {worst}."
-    if movement < _LITTLE_MOVEMENT:
-        return "The model has nearly stopped changing, but only test rows show whether it is right."
     return ""

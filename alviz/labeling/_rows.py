@@ -2,9 +2,10 @@
 
 import contextlib
 import warnings
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Hashable, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,13 @@ from alviz.datasets._fitting import FittedFeatures
 from alviz.datasets._reading.layout import unique_title
 from alviz.datasets._table import Table
 from alviz.dual._semantic import name_in_words
+from alviz.labeling._calibration import (
+    USUAL_ON_SHORT_ROWS,
+    USUAL_ON_TABLES,
+    CalibratedLogistic,
+    Calibration,
+    fit_calibration,
+)
 from alviz.labeling._embeddings import Meanings
 from alviz.strategies._base import Choice, Strategy, choose
 from alviz.strategies._learner import (
@@ -39,6 +47,8 @@ from alviz.strategies._pool import copy_groups
 from alviz.strategies._resolve import as_strategy
 
 MAX_WORDS = 5000
+_FOLDS = 5
+_ENOUGH_TO_CALIBRATE = 200  # rows
 _N_KEPT = 3  # fits: the latest, the one that chose the batch, and one from the history
 
 
@@ -103,14 +113,17 @@ class Rows:
         """Return other rows or texts as rows like those of X."""
         return self._encoder.transform(raw)
 
+    @cached_property
+    def are_short(self) -> bool:
+        """Whether the rows have a length of about 1, as tf-idf and most embeddings do."""
+        if self._encoder is None:
+            return bool((self.X * self.X).sum() < 2 * len(self.data))
+        return isinstance(self.data, Corpus)
+
     def default_learner(self) -> Any:
         """Return logistic regression that does not give up on a rare class."""
-        # Rows of tf-idf and most embeddings have length 1, and then at C = 1 every probability
-        # stays near the prior.
-        is_short = isinstance(self.data, Corpus)
-        if self._encoder is None:
-            is_short = (self.X * self.X).sum() < 2 * len(self.data)
-        return logistic(10 if is_short else 1, class_weight="balanced")
+        # On short rows, at C = 1 every probability stays near the prior.
+        return logistic(10 if self.are_short else 1, class_weight="balanced")
 
     def without_settled(self, rows: Any, is_open: Bools) -> list[int]:
         """Return those of the rows that are open, and whose every copy is open too."""
@@ -188,6 +201,11 @@ class Labels(NamedTuple):
     classes: tuple[Any, ...]
     seed: int
 
+    @property
+    def key(self) -> Hashable:
+        """The same, fit to be a key."""
+        return self.codes.tobytes(), self.classes, self.seed
+
 
 class Classifier:
     """Fits a learner, and keeps the latest fits. One that cannot ever work is refused at once."""
@@ -202,7 +220,8 @@ class Classifier:
         meanings: Meanings | None,
     ) -> None:
         self.rows = Rows(data, test_rows, features=features, meanings=meanings)
-        self._reads_names = meanings is not None and learner is None
+        self._is_default = learner is None
+        self._reads_names = meanings is not None and self._is_default
         try:
             check_fits(learner, self.rows.X, classes)
         except ValueError:
@@ -225,26 +244,63 @@ class Classifier:
             return np.full(len(rows), UNLABELED)
         return encode(model.predict(self.rows.X[rows]), as_targets(np.array(labels.classes)))
 
-    def probabilities(self, labels: Labels, rows: Ints) -> Floats:
+    def probabilities(self, labels: Labels, rows: Ints | None = None) -> Floats:
         """Return a column for each class; NaN if there is no model yet, or it gives none."""
-        model = self._fit(labels)
+        model, X = self._fit_calibrated(labels), self.rows.X if rows is None else self.rows.X[rows]
         if not hasattr(model, "predict_proba"):
-            return np.full((len(rows), len(labels.classes)), np.nan)
-        return probabilities(model, self.rows.X[rows], labels.classes)
+            return np.full((X.shape[0], len(labels.classes)), np.nan)
+        return probabilities(model, X, labels.classes)
+
+    def left_out(self, labels: Labels) -> tuple[Ints, Floats]:
+        """Return the labelled rows, and their probabilities from fits that lack their labels."""
+        rows, chances = self._cross_predict(labels, enough=len(labels.codes))
+        if self._is_default:
+            chances = self._calibration(chances, labels.codes[rows]).apply(chances)
+        return rows, chances
 
     def to_pipeline(self, labels: Labels) -> Pipeline:
         """Return a fit of its own, behind the encoder of raw rows if there is one."""
-        if isinstance(model := self._fit_anew(labels), str):
+        if isinstance(model := deepcopy(self._fit_calibrated(labels)), str):
             raise ValueError(model)
         encoder = self.rows.encoder()
         return Pipeline([("encoder", encoder)] * (encoder is not None) + [("model", model)])
 
     def _fit(self, labels: Labels) -> Any:
-        key = labels.codes.tobytes(), labels.classes, labels.seed
+        key = labels.key
         model = self._kept[key] if key in self._kept else self._fit_anew(labels)
         others = [pair for pair in self._kept.items() if pair[0] != key]
         self._kept = dict([*others, (key, model)][-_N_KEPT:])
         return model
+
+    def _fit_calibrated(self, labels: Labels) -> Any:
+        """Return the fit with honest probabilities, which takes a few more fits."""
+        model = self._fit(labels)
+        if self._is_default and not isinstance(model, str | CalibratedLogistic):
+            rows, chances = self._cross_predict(labels, enough=_ENOUGH_TO_CALIBRATE)
+            sharpness, offsets = self._calibration(chances, labels.codes[rows])
+            seen = encode(model.classes_, as_targets(np.array(labels.classes)))
+            model = CalibratedLogistic.of(model, Calibration(sharpness, offsets[seen]))
+            self._kept[labels.key] = model
+        return model
+
+    def _calibration(self, chances: Floats, codes: Ints) -> Calibration:
+        usual = USUAL_ON_SHORT_ROWS if self.rows.are_short else USUAL_ON_TABLES
+        return fit_calibration(chances, codes, usual)
+
+    def _cross_predict(self, labels: Labels, enough: int) -> tuple[Ints, Floats]:
+        """Leave out a fifth of the labels at a time, until enough rows have been predicted."""
+        known = np.flatnonzero(labels.codes != UNLABELED)
+        known = known[np.argsort(labels.codes[known], kind="stable")]  # each fold gets each class
+        rows, chances = known[:0], np.empty((0, len(labels.classes)))
+        for fold in (known[first::_FOLDS] for first in range(min(_FOLDS, len(known)))):
+            codes = labels.codes.copy()
+            codes[fold] = UNLABELED
+            if not isinstance(model := self._fit_anew(labels._replace(codes=codes)), str):
+                found = probabilities(model, self.rows.X[fold], labels.classes)
+                rows, chances = np.r_[rows, fold], np.r_[chances, found]
+            if len(rows) >= enough:
+                break
+        return rows, chances
 
     def _fit_anew(self, labels: Labels) -> Any:
         """Return the fitted learner, or a sentence on why there is none yet."""

@@ -18,6 +18,7 @@ from alviz.datasets._table import Table
 from alviz.dual._loop import Answer, Query
 from alviz.labeling._answer_log import AnswerLog, SetAside
 from alviz.labeling._classes import as_text, class_of, find_class, with_more
+from alviz.labeling._doubts import doubtful_labels
 from alviz.labeling._embeddings import Embeddings
 from alviz.labeling._journal import Journal, Record, absolute, peek
 from alviz.labeling._migrations import upgraded
@@ -259,10 +260,17 @@ class Session(Generic[_Learner]):
         Returns
         -------
         Progress
-            ``n_answers``, ``n_labels`` and ``cost`` so far, without the answers about test rows;
-            ``accuracy`` and each class's ``recall`` on the ``n_test_labeled`` of the ``n_test``
-            held-out rows that have a label; each class's ``predicted_share`` of the rows;
-            ``coverage``, the share of training rows that are labelled or hold a labelled word;
+            ``n_answers``, ``n_labels`` and ``cost`` so far, without the answers about test rows.
+
+            Of the ``n_test`` held-out rows, ``n_test_labeled`` have a label, and give each class's
+            ``recall``; ``n_test_unknown`` were answered "don't know", and count against the
+            ``accuracy``. Its 95% ``accuracy_interval`` allows that those were right or wrong.
+
+            Each class's ``predicted_share`` of the rows is the mean of its probability, where a
+            labelled row counts as its label. (A model without probabilities counts as sure.) The
+            95% ``share_interval`` corrects this by the test rows, and so need not contain it.
+
+            ``coverage`` is the share of training rows that are labelled or hold a labelled word;
             ``hit_rate``, the share of questions about words (in a `BatchSession`, about rows) that
             got a label; ``movement``, the share of predictions that the last ten labels changed,
             which is as low for a model that is stuck as for one that is right; and ``caution``, a
@@ -270,7 +278,22 @@ class Session(Generic[_Learner]):
         """
         return self.timeline.progress()
 
-    @within_memory("Fitting the model")
+    def doubtful_labels(self, limit: int = 20) -> pd.DataFrame:
+        """Return up to limit of your answers that the rest contradict, the most doubtful first.
+
+        Each row or document is judged by a model that has not seen its label, which takes several
+        fits. Test rows are left alone: correcting only those that the model disputes would flatter
+        its accuracy.
+
+        Returns
+        -------
+        DataFrame
+            The index is the place in `answers`, which `change` takes. The columns are the ``row``,
+            its ``text``, your ``label``, the ``suggested`` one, and the ``probability`` of yours.
+        """
+        limit = check_int(limit, "limit", low=1)
+        return doubtful_labels(self.log, *self.learner.left_out()).head(limit)
+
     def to_pipeline(self) -> Pipeline:
         """Return a scikit-learn pipeline, fitted on every label so far. Later ones leave it alone.
 

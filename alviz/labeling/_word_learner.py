@@ -9,22 +9,23 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from alviz._checks import Ints, check_int
+from alviz._checks import Floats, Ints, check_int
 from alviz._labels import UNLABELED
 from alviz._limits import within_memory
 from alviz.datasets._contents import sheet_of
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._embeddings import Vectors
 from alviz.dual._catalogue import MODEL_NAMES, describe_model, make_model, restore_model
-from alviz.dual._loop import Loop, Query, accuracy
+from alviz.dual._loop import Loop, Query
 from alviz.dual._policy import DOCUMENT, SESSION_DEFAULTS, WORD, Policy
 from alviz.dual._run import DualRun, record_run
 from alviz.dual._simulate import Oracle, starting_words
-from alviz.dual._split import Split, choose_test_rows
+from alviz.dual._split import Split
 from alviz.dual._training import best_class
 from alviz.labeling._answer_log import AnswerLog
 from alviz.labeling._classes import class_of, true_codes
 from alviz.labeling._embeddings import SEMANTIC, Embeddings, wants_encoder
+from alviz.labeling._held_out import held_out_rows
 from alviz.labeling._journal import Record
 from alviz.labeling._replay import Entry
 from alviz.labeling._word_tables import (
@@ -96,7 +97,7 @@ class WordLearner:
         use_labels = given.get("use_labels", (truth == UNLABELED).any())
         if not isinstance(use_labels, bool | np.bool_):
             raise ValueError(f"use_labels must be True, False or None, not {use_labels!r}.")
-        test_rows = _held_out_rows(given.get("test_size"), truth, bool(use_labels), given["seed"])
+        test_rows = held_out_rows(given, truth, None if use_labels else round(len(truth) / 4))
         start = []
         if count := given.get("n_starting_words", 0):
             split = self._make_split(given, test_rows, frozenset())
@@ -202,10 +203,10 @@ class WordLearner:
         """Return accuracy and cost after each answer now in force, test rows' answers aside."""
         loop, codes = self.loop, self.log.test_codes
         steps = range(len(loop.answers) + 1)
-        if (codes == UNLABELED).all():
+        if not (n_answered := np.count_nonzero((codes != UNLABELED) | self.log.is_test_unknown)):
             return record_run(loop, [np.nan for _ in steps])
         scores = (self.loop_at(step).test_scores(step) for step in steps)
-        return record_run(loop, [accuracy(best_class(each), codes) for each in scores])
+        return record_run(loop, [np.sum(best_class(each) == codes) / n_answered for each in scores])
 
     @within_memory("Scoring the words")
     def words(self) -> pd.DataFrame:
@@ -249,6 +250,24 @@ class WordLearner:
     def predict_watched(self, step: int) -> Ints:
         """Return every row's class number after so many answers."""
         return self.loop_at(step).predicted(step)
+
+    def codes(self, step: int) -> Ints:
+        """Return each training row's class number, or UNLABELED, after so many answers."""
+        (nodes, told), split = self.loop.settled(step), self.split
+        codes, is_document = np.full(len(self.corpus), UNLABELED), nodes < split.n_documents
+        codes[split.train_rows[nodes[is_document]]] = told[is_document]
+        return codes
+
+    def chances(self, step: int) -> Floats:
+        """Return every row's probabilities. A model that gives none counts as sure."""
+        loop = self.loop_at(step)
+        chances = loop.probabilities(step)
+        return np.eye(len(self.log.classes))[loop.predicted(step)] if chances is None else chances
+
+    def left_out(self) -> tuple[Ints, Floats]:
+        """Return the labelled rows, and their probabilities from fits that lack their labels."""
+        nodes, chances = self._final_loop().left_out()
+        return self.split.train_rows[nodes], chances
 
     def milestones(self) -> Sequence[int]:
         """Return every step."""
@@ -362,16 +381,3 @@ def _policy(split: Split, settings: Record) -> Policy:
     if settings["word_scheme"] == "oracle" and (split.truth[split.train_rows] == UNLABELED).all():
         raise ValueError('word_scheme="oracle" needs a corpus with true labels. Use "certainty".')
     return Policy(**{name: settings[name] for name in _POLICY_NAMES})
-
-
-def _held_out_rows(test_size: Any, truth: Ints, use_labels: bool, seed: int) -> Ints:
-    """Return the test rows of a new session."""
-    if test_size is not None:
-        return choose_test_rows(test_size, truth, seed)
-    if not use_labels:
-        return choose_test_rows(0.25 if len(truth) >= 20 else 0, truth, seed)
-    # Set aside now: once questions have picked over the rows, the rest are no longer random.
-    unlabeled = np.flatnonzero(truth == UNLABELED)
-    if len(unlabeled) < 200:
-        return unlabeled[:0]
-    return unlabeled[choose_test_rows(min(len(unlabeled) // 10, 100), truth[unlabeled], seed)]

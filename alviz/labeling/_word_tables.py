@@ -64,7 +64,9 @@ def prediction_columns(loop: Loop, answers: Sequence[Answer], use_labels: bool) 
         **_leanings(classes, _decisions(loop), "predicted"),
     }
     if (probabilities := loop.probabilities()) is not None:
-        columns |= probability_columns(classes.tolist(), probabilities)
+        columns |= probability_columns(
+            classes.tolist(), probabilities, probabilities.argmax(axis=1)
+        )
     return columns
 
 

@@ -229,7 +229,6 @@ def test_documents_carry_a_probability_for_each_class(topic_corpus, answer):
     for label in session.classes:
         is_predicted = frame["predicted"].to_numpy() == label
         assert progress.recall[label] == is_predicted[test & (corpus.y == label)].mean()
-        assert progress.predicted_share[label] == is_predicted.mean()
 
 
 def test_any_word_in_the_texts_can_be_volunteered_until_it_is_undone(pets, tmp_path):

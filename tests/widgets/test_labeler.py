@@ -75,10 +75,12 @@ def test_results_are_on_the_users_index_and_match_scikit_learn(answer, ask):
     predictions, pipeline = widget.predictions, widget.to_pipeline()
     assert predictions.index.equals(FRAME.index)
     assert_array_equal(predictions["predicted"], reference.predict(X))
-    assert_allclose(predictions["probability"], reference.predict_proba(X).max(axis=1), atol=1e-6)
+    reordered = FRAME[["b", "a"]]
     assert_allclose(
-        pipeline.predict_proba(FRAME[["b", "a"]]), reference.predict_proba(X), atol=1e-6
+        pipeline.decision_function(reordered), reference.decision_function(X), atol=1e-6
     )
+    columns = [f"probability_{label}" for label in pipeline.classes_]
+    assert_allclose(predictions[columns], pipeline.predict_proba(reordered))
     saved = pd.read_csv(io.BytesIO(ask(widget, "download", what="predictions")), index_col=0)
     assert saved["predicted"].to_dict() == predictions["predicted"].to_dict()
 
@@ -192,11 +194,12 @@ def test_any_strategy_and_one_that_fails(answer, ask):
 
 
 def test_the_card_says_why_and_what_the_model_guesses(answer):
-    widget, X = labeler(strategy="margin"), StandardScaler().fit_transform(FRAME)
+    widget = labeler(strategy="margin")
     assert widget._shown["question"]["likeliest"] == []
-    rows = answer(widget, 9)[:8]
-    model = LogisticRegression(class_weight="balanced").fit(X[rows], TRUTH[rows])
-    shares, question = model.predict_proba(X)[current(widget)], widget._shown["question"]
+    answer(widget, 8)
+    chances = widget.predictions[[f"probability_{label}" for label in CLASSES]].to_numpy()
+    answer(widget, 1)  # the card keeps to the model that chose the batch
+    shares, question = chances[current(widget)], widget._shown["question"]
     best = np.argsort(-shares)[:2]
     assert_allclose(question["likeliest"], np.column_stack([best, shares[best]]), atol=1e-3)
     assert "unsure" in question["reason"]

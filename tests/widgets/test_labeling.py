@@ -299,7 +299,8 @@ def test_recall_and_predicted_shares_are_those_of_the_predictions(make, label_ro
     predicted, shown = widget.predictions["predicted"], widget._shown["byClass"]
     tested = (predicted == truth).iloc[widget._session.log.test_rows]
     assert shown["recall"] == pytest.approx(tested.groupby(truth).mean()[CLASSES])
-    assert shown["predicted"] == pytest.approx([(predicted == each).mean() for each in CLASSES])
+    shares = widget._session.progress().predicted_share
+    assert shown["predicted"] == pytest.approx([shares[each] for each in CLASSES])
 
 
 def test_every_panel_is_drawn_with_the_users_text_as_text(make, answer):

@@ -38,11 +38,12 @@ def describe(
 
 def progress_frame(session: BatchSession) -> pd.DataFrame:
     """Return the measures at the start, and after each finished batch."""
+    points = (session.timeline.progress(point.n_answers) for point in session.timeline.trend())
     rows = [
         {"n_labels": point.n_labels, "accuracy": point.accuracy, "movement": point.movement}
         | {f"recall_{label}": share for label, share in point.recall.items()}
         | {f"predicted_{label}": share for label, share in point.predicted_share.items()}
-        for point in session.timeline.trend()
+        for point in points
     ]
     return pd.DataFrame(rows).rename_axis("batch")
 
