@@ -25,7 +25,7 @@ _SET_UP = """
 %config InlineBackend.figure_formats = ["svg"]
 %config InlineBackend.rc = {"font.size": 15, "figure.figsize": (9, 5)}
 """
-_SHOW_AS_HTML = "__import__('alviz.widgets.kit.base').widgets.kit.base.show_as_html({variants!r})"
+_SHOW_AS_HTML = "__import__('alviz.widgets.kit.base').widgets.kit.base.show_as_html(**{!r})"
 
 
 class NotFetchedError(ValueError):
@@ -67,8 +67,12 @@ class Lesson:
         run.cells.append(nbformat.v4.new_code_cell(_SET_UP))
         for cell in code:
             cell.outputs = []
-            variants = json.loads(json.dumps(options_of(cell).get("variants", {})))
-            run.cells += [nbformat.v4.new_code_cell(_SHOW_AS_HTML.format(variants=variants)), cell]
+            given = json.loads(json.dumps(options_of(cell)))
+            saving = {
+                "variants": given.get("variants", {}),
+                "include_texts": given.get("include_texts") is True,
+            }
+            run.cells += [nbformat.v4.new_code_cell(_SHOW_AS_HTML.format(saving)), cell]
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             try:
                 NotebookClient(run, timeout=None, store_widget_state=False).execute(cwd=scratch)

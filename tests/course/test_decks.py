@@ -1,5 +1,6 @@
 """A lecturer's own notebook becomes a deck that a clicker can give, forward and back."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -177,6 +178,24 @@ def test_a_slide_that_would_fail_in_class_fails_when_it_is_built(tmp_path, capsy
     write(tmp_path, new_code_cell(code, metadata=slides({"title": "T", **entry})))
     assert export(tmp_path) == 1
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_own_texts_reach_a_deck_only_from_a_cell_that_asks(tmp_path):
+    code = (
+        "import alviz\n"
+        "texts = [f'{mood} account{n // 2}' for n in range(200) for mood in ('good', 'bad')]\n"
+        "alviz.WordOracle(texts, classes=['a', 'b'], model='probit', journal=False)"
+    )
+    cells = [new_code_cell(code, metadata=slides({"title": title})) for title in ("Plain", "All")]
+    cells[1].metadata["alviz"]["include_texts"] = True
+    write(tmp_path, *cells)
+    assert export(tmp_path) == 0
+    deck = (tmp_path / "site" / "slides" / "class-1.html").read_text(encoding="utf-8")
+    _, plain, whole = json.loads(re.search(r'id="deck">(.*?)</script>', deck)[1])["slides"]
+    found = [len(set(re.findall(r"account\d+", json.dumps(slide)))) for slide in (plain, whole)]
+    assert found[0] < 30
+    assert found[1] == 100
 
 
 @pytest.mark.slow

@@ -438,7 +438,10 @@ class Widget(anywidget.AnyWidget):
         return {"_scene": scene, "_status": self._status, "_texts_left_out": is_private}
 
 
-def show_as_html(variants: Mapping[str, Sequence[Any]]) -> None:
+def show_as_html(variants: Mapping[str, Sequence[Any]], *, include_texts: bool) -> None:
     """Have this kernel show widgets as pieces of a saved page, with these variants of settings."""
     formatter = sys.modules["IPython"].get_ipython().display_formatter.mimebundle_formatter
-    formatter.for_type(Widget, lambda widget, **_: {"text/html": widget._html(variants)})
+    formatter.for_type(
+        Widget,
+        lambda widget, **_: {"text/html": widget._html(variants, include_texts=include_texts)},
+    )
