@@ -5,9 +5,11 @@ import gc
 import io
 import os
 import shutil
+import time
 import weakref
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -327,3 +329,55 @@ def test_the_upload_form_asks_which_of_several_text_columns_to_join(make, ask, u
 def test_no_class_is_said_to_be_predicted_before_the_first_label(make):
     widget = make(FRAME, classes=[1, 2, 3], journal=False).wait()  # names would give a model
     assert pd.isna(list(widget._session.progress().predicted_share.values())).all()
+
+
+def topic_encoder(seen):
+    """Embed a text by its topic, so slowly that each call is a step of its own."""
+
+    def encode(texts):
+        seen.extend(texts)
+        time.sleep(0.003 * (len(texts) > 3))
+        return np.array(
+            [[any(w in text for w in words) + 0.1 for words in WORDS] for text in texts]
+        )
+
+    return encode
+
+
+@pytest.fixture
+def many_steps(monkeypatch):
+    monkeypatch.setattr("alviz.datasets._embeddings._STEP_SECONDS", 0.002)
+    monkeypatch.setattr("alviz.datasets._embeddings._TEXTS_AT_ONCE", 5)
+
+
+def test_labelling_goes_on_while_the_texts_are_embedded_each_once(make, ask, many_steps):
+    seen = []
+    widget = make(FRAME, classes=CLASSES, encoder=topic_encoder(seen))
+    ask(widget, "answer", token=widget._shown["question"]["token"], code=0)
+    widget._work.advance(until=lambda: len(widget._shown["answers"]) == 1)
+    assert widget._session.embeddings.is_waiting
+    token = widget._shown["question"]["token"]
+    assert widget.wait()._shown["question"]["token"] == token  # the card stays under the reader
+    ask(widget, "answer", token=token, code=1)
+    assert sorted(text for text in seen if text in TEXTS) == sorted(TEXTS)
+    assert (len(widget.wait().labels), widget._shown["readsMeaning"]) == (2, True)
+    assert "encoder" not in widget.settings
+
+
+def test_embedding_can_be_cancelled_and_taken_up_again(make, ask, answer, many_steps):
+    seen = []
+    widget = make(FRAME, classes=CLASSES, encoder=topic_encoder(seen))
+    widget._work.advance(until=lambda: "Reading" in widget._work.progress[1])
+    ask(widget, "cancel")
+    assert ("words alone" in notices(widget.wait()), widget.encoder) == (True, None)
+    assert len(answer(widget, 0, 1).predictions) == len(TEXTS) > len(seen)
+    assert widget._session.log.settings["encoder"] is None
+    ask(widget, "use_encoder", is_on=True)
+    assert (widget.wait()._shown["readsMeaning"], set(seen) >= set(TEXTS)) == (True, True)
+
+
+def test_an_encoder_that_cannot_be_had_is_said_and_labelling_goes_on(make, answer, tmp_path):
+    widget = make(FRAME, classes=CLASSES, encoder=tmp_path / "missing").wait()
+    assert all(part in notices(widget) for part in ("missing", "words alone"))
+    assert said(answer(widget, 1)) == ["login"]
+    assert widget._shown["readsMeaning"] is False

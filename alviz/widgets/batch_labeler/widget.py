@@ -18,29 +18,17 @@ from alviz.widgets.batch_labeler import cards, figure, model
 from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
-from alviz.widgets.kit.settings import Setting, whole
+from alviz.widgets.kit.settings import whole
 from alviz.widgets.kit.work import Job
 from alviz.widgets.labeling_kit.figure import SHARED_PANELS
 from alviz.widgets.labeling_kit.model import N_LIKELIEST, Card, row_name
+from alviz.widgets.labeling_kit.settings import HeldSetting
 from alviz.widgets.labeling_kit.widget import LabelingWidget
 
 
-class _StrategySetting(Setting[Any]):
-    """Holds a name. Any other strategy is held by the widget under a new name."""
-
-    def __init__(self) -> None:
-        choices = {name: name for name in NAMED}
-        super().__init__("k-means-margin", lambda value, _: value, choices=choices)
-
-    def validate(self, obj: Any, value: Any) -> str:
-        """Return the name to store."""
-        if isinstance(value, str) and (value in NAMED or value in obj._strategies):
-            return value
-        name = f"your {title_of(as_strategy(value))}"
-        while name in obj._strategies:  # a function that was edited must count as a change
-            name += "′"
-        obj._strategies[name] = value
-        return name
+def _strategy_title(strategy: Any) -> str | None:
+    is_named = isinstance(strategy, str) and strategy in NAMED
+    return None if is_named else title_of(as_strategy(strategy))
 
 
 class BatchLabeler(LabelingWidget):
@@ -71,6 +59,9 @@ class BatchLabeler(LabelingWidget):
     features : array-like of shape (n_rows, n_features), optional
         Your own embeddings. The strategy and the learner use them unscaled, while the card and
         the downloads show the data.
+    encoder : "auto", True, str, path, callable or None, default "auto"
+        What turns texts into embeddings, as for `BatchSession`. Labelling can begin meanwhile.
+        None is words alone, which is also what pressing Cancel sets.
     journal : path or bool, default True
         Where each answer is saved before it counts. True is a file in the folder alviz-labels,
         which the same notebook resumes. With False the answers last as long as the widget.
@@ -85,20 +76,23 @@ class BatchLabeler(LabelingWidget):
     _figure_size = (12, 6)
     _offered = ("digits", *(name for name in catalogue.TABLES if name != "digits"), "reviews")
     _panels = {**SHARED_PANELS, "map": Panel("The pool", figure.draw_map)}
-    _controls = ("strategy", "batch_size", "budget", "data")
+    _controls = ("strategy", "batch_size", "budget", "encoder", "data")
     _off_screen = (*LabelingWidget._off_screen, "map")
     _main_controls = ("strategy",)
 
     _session_type = BatchSession
     _changeable = ("strategy", "batch_size", "budget", "random_state")
 
-    strategy = _StrategySetting()
+    strategy = HeldSetting(
+        "k-means-margin", _strategy_title, choices={name: name for name in NAMED}
+    )
     batch_size = whole(10, low=1)
     budget = whole(None, low=1)
     random_state = whole(0)
 
     _session: BatchSession
-    _projection: Projection
+    _projection: Projection | None = None
+    _projected_width = 0  # the rows gain columns when their embeddings come
     _drawn: tuple[int, Scene] | None = None  # a row and its card, since display may be slow
 
     def __init__(
@@ -114,16 +108,7 @@ class BatchLabeler(LabelingWidget):
             raise ValueError(f"display must be a function of one row or text, not {display!r}.")
         self._display, self._learner, self._features = display, learner, features
         self._features_are_for = ""  # the name of that data
-        self._strategies: dict[str, Any] = {}
-        if "strategy" in settings:  # once, as traitlets validates a constructor's values twice
-            settings["strategy"] = type(self).strategy.validate(self, settings["strategy"])
         super().__init__(data, **settings)
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        """The settings as plain values. Pass your own data, strategy and the like again."""
-        is_own = self.strategy in self._strategies
-        return {k: v for k, v in super().settings.items() if not (k == "strategy" and is_own)}
 
     @result
     def indices(self) -> list[int]:
@@ -148,10 +133,6 @@ class BatchLabeler(LabelingWidget):
             options["scale"] = False  # pixels share a unit, and scaling would blow up the rare ones
         return load_data(source, **options)[0]
 
-    def _argument(self, name: str) -> Any:
-        value = getattr(self, name)
-        return self._strategies.get(value, value) if name == "strategy" else value
-
     def _session_options(self) -> dict[str, Any]:
         # The embeddings belong to the data that they came with, and to none chosen later.
         self._features_are_for = self._features_are_for or self.data
@@ -166,11 +147,16 @@ class BatchLabeler(LabelingWidget):
 
     def _after_opening(self) -> None:
         super()._after_opening()
-        data = self._session.data
-        has_own_features = self._session_options()["features"] is not None
-        names = data.feature_names if isinstance(data, Table) and not has_own_features else None
-        X = self._session.learner.rows.X[self._session.learner.sample]
-        self._projection, self._drawn = project(X, names), None
+        self._projection = self._drawn = None
+
+    def _project(self) -> Projection:
+        data, learner = self._session.data, self._session.learner
+        if self._projection is None or self._projected_width != learner.rows.X.shape[1]:
+            has_own_features = self._session_options()["features"] is not None
+            names = data.feature_names if isinstance(data, Table) and not has_own_features else None
+            self._projection = project(learner.rows.X[learner.sample], names)
+            self._projected_width = learner.rows.X.shape[1]
+        return self._projection
 
     def _compute(self) -> Job:
         changes, session = self._open_if_needed(), self._session
@@ -184,6 +170,7 @@ class BatchLabeler(LabelingWidget):
             if self._shown or session.answers:
                 self._present()
             yield from self._choose_batch()
+        yield from self._embed()
         yield from self._catch_up(" ".join(session.learner.warnings))
 
     def _choose_batch(self, **changes: Any) -> Job:
@@ -213,7 +200,7 @@ class BatchLabeler(LabelingWidget):
 
     def _describe(self, card: Card | None) -> Scene:
         row = card.query.row if card else None
-        return model.describe(self._session, self._projection, row, self.budget) | {
+        return model.describe(self._session, self._project(), row, self.budget) | {
             "question": card and self._describe_card(card),
-            "strategies": [*self._strategies, *NAMED],
+            "strategies": [*(n for n in self._held if not n.startswith("your encoder")), *NAMED],
         }

@@ -15,6 +15,7 @@ from alviz.datasets._snippet import snippet
 from alviz.datasets._table import Table
 from alviz.dual._loop import Query
 from alviz.labeling._answer_log import SetAside
+from alviz.labeling._embeddings import SEMANTIC
 from alviz.widgets.kit.scene import Scene
 
 N_LIKELIEST = 8  # classes on offer, where there are too many to show
@@ -90,6 +91,15 @@ def line(role: str, label: str, x: Any, y: Any) -> Scene:
     return {"role": role, "label": label, "x": np.array(x, float), "y": np.array(y, float)}
 
 
+def _reads_meaning(session: Any) -> bool | None:
+    """Tell whether the model has an encoder; None if it could not use one."""
+    settings = session.log.settings
+    could = isinstance(session.data, Corpus) and session.embeddings.is_used
+    if not could or settings.get("model", {}).get("type", SEMANTIC) != SEMANTIC:
+        return None
+    return session.embeddings.is_waiting or session.embeddings.meanings(settings) is not None
+
+
 def describe_session(session: Any) -> Scene:
     """Describe the data, the answers, and how each class is doing."""
     data, answers, progress = session.data, session.answers, session.progress()
@@ -101,6 +111,7 @@ def describe_session(session: Any) -> Scene:
         "name": data.name,
         "size": len(data),
         "noun": "texts" if isinstance(data, Corpus) else "rows",
+        "readsMeaning": _reads_meaning(session),
         "summary": data.summary,
         "classes": [str(label) for label in session.classes],
         "keys": session.log.class_keys,

@@ -41,6 +41,7 @@ import { classStyle } from "../kit/browser/theme.js";
  * @property {string} name
  * @property {number} size
  * @property {string} noun
+ * @property {boolean | null} readsMeaning  Whether the model has an encoder; null if it can use none.
  * @property {string} summary
  * @property {string[]} classes
  * @property {number[]} keys  Each class's place in the row of keys.

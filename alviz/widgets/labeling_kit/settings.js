@@ -142,6 +142,22 @@ export function addDataForm(app, label) {
   });
 }
 
+/** The switch for the encoder, where the model can use one. @param {App} app */
+export function addEncoderSwitch(app) {
+  const onchange = () => app.ask("use_encoder", { is_on: input.checked });
+  const input = el("input", { type: "checkbox", onchange });
+  const label = el(
+    "label",
+    { class: "alviz-control alviz-check" },
+    "use the texts’ meaning",
+    input,
+  );
+  app.control("encoder", label, () => app.scene.readsMeaning !== null);
+  app.always(() => {
+    input.checked = Boolean(app.scene?.readsMeaning);
+  });
+}
+
 /** Put the class editor behind Settings. @param {Session} session */
 export function addClassEditor(session) {
   const { app, act } = session;

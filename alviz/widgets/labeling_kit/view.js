@@ -3,7 +3,7 @@
 import { fill } from "../kit/browser/dom.js";
 import { addCard } from "./card.js";
 import { addAnswerList, addClassTable, addFinder, drawCurve } from "./panels.js";
-import { addClassEditor, addDataForm, addJournal } from "./settings.js";
+import { addClassEditor, addDataForm, addEncoderSwitch, addJournal } from "./settings.js";
 
 /** @import { Wording } from "./card.js" */
 /** @import { Session } from "./session.js" */
@@ -24,13 +24,18 @@ export function addLabeling(session, own) {
   addFinder(session);
   addDataForm(app, own.data);
   if (app.live) {
+    addEncoderSwitch(app);
     addClassEditor(session);
     addJournal(app, own.tables);
   }
   app.defaultPanels = () => session.scene.panels;
   const update = () => {
-    const { name, size, noun } = session.scene;
-    fill(app.facts, `${name}: ${size.toLocaleString("en")} ${noun}`);
+    const { name, size, noun, readsMeaning } = session.scene;
+    const read = readsMeaning ? ", by words and meaning" : ", by words alone";
+    fill(
+      app.facts,
+      `${name}: ${size.toLocaleString("en")} ${noun}${readsMeaning === null ? "" : read}`,
+    );
     bar.update();
   };
   return { bar, update };

@@ -1,15 +1,16 @@
 """The base of the two widgets that take labels from a person."""
 
-import os
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
+from inspect import GEN_CLOSED, getgeneratorstate
+from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
 from alviz._export import to_csv
-from alviz._labels import label_array
+from alviz.datasets._corpus import Corpus
 from alviz.dual._loop import Query
 from alviz.widgets.kit.base import Download
 from alviz.widgets.kit.data import DataWidget
@@ -25,24 +26,20 @@ from alviz.widgets.labeling_kit.model import (
     fit_classes,
     likely_matches,
 )
+from alviz.widgets.labeling_kit.settings import (
+    HeldSetting,
+    check_classes,
+    check_journal,
+    encoder_title,
+)
 from alviz.widgets.labeling_kit.upload import question_for, split_at_commas
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
 _N_LISTED = 3  # answers that are in view, however small their panel is
-
-
-def _check_journal(value: Any, name: str) -> bool | str:
-    if value is None or isinstance(value, bool):
-        return bool(value)
-    if not isinstance(value, str | os.PathLike):
-        raise ValueError(f"{name} must be a path, True for a default one, or False, not {value!r}.")
-    return str(os.fspath(value))
-
-
-def _check_classes(value: Any, name: str) -> list[Any]:
-    return list(label_array(sorted(value) if isinstance(value, set) else value, name).tolist())
+_FIRST_STEPS = 3  # of embedding, before the first question; enough for few or for cached texts
+_READING = "Reading the texts for their meaning"
 
 
 class LabelingWidget(DataWidget):
@@ -54,17 +51,25 @@ class LabelingWidget(DataWidget):
 
     _off_screen: ClassVar[Sequence[str]] = ("answers", "summary")
 
-    journal = Setting[Any](True, _check_journal)
-    classes = Setting[Any](None, _check_classes)
+    journal = Setting[Any](True, check_journal)
+    classes = Setting[Any](None, check_classes)
+    encoder = HeldSetting("auto", encoder_title)
 
     _session: Any = None
     _card: Card | None = None
     _detour: Card | None = None  # shown in place of the model's question
     _review: Iterator[Card] = iter(())  # the cards that follow the detour
+    _kept: Card | None = None  # the model's question, from before the embeddings came
+    _embedding: Generator[float, None, None] | None = None  # its remaining steps
+    _former_encoder: Any = True
     _n_edits = 0  # of the session and its classes: the number on a button may then mean another
 
     def __init__(self, data: Any = None, **settings: Any) -> None:
-        names = ("classes", *self._fixed_at_opening, *self._changeable)
+        self._held: dict[str, Any] = {}  # the user's own strategies and encoders, by name
+        for name, setting in self._declared().items():
+            if isinstance(setting, HeldSetting) and name in settings:  # traitlets does it twice
+                settings[name] = setting.validate(self, settings[name])
+        names = ("classes", "encoder", *self._fixed_at_opening, *self._changeable)
         call = {name: settings[name] for name in names if name in settings}
         self._journals = Journals(call)
         self._given = set(call)  # the settings that the user chose, rather than defaults
@@ -90,7 +95,14 @@ class LabelingWidget(DataWidget):
 
     def _argument(self, name: str) -> Any:
         """Return a setting as the session takes it."""
-        return getattr(self, name)
+        value = getattr(self, name)
+        return self._held.get(value, value) if isinstance(value, str) else value
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings as plain values. Pass your own data, functions and the like again."""
+        plain = super().settings.items()
+        return {k: v for k, v in plain if not (isinstance(v, str) and v in self._held)}
 
     @result
     def question(self) -> Query | None:
@@ -124,6 +136,7 @@ class LabelingWidget(DataWidget):
             self._journals.close()
 
     def _release(self) -> None:
+        self._embedding = None
         if self._session is not None:
             self._session.close()
 
@@ -142,6 +155,7 @@ class LabelingWidget(DataWidget):
 
     def _open_if_needed(self) -> dict[str, Any]:
         """Open the session if its data is new. Otherwise return the changes that it lacks."""
+        self._kept = None
         changed = {name for name, value in self._applied.items() if getattr(self, name) != value}
         self._given |= changed - {"data", "journal"}
         if self._session is None or changed & {"data", "journal", *self._fixed_at_opening}:
@@ -154,6 +168,10 @@ class LabelingWidget(DataWidget):
             self._session.configure(classes=self.classes)
             self._classes_of[self._source] = self.classes
             self._after_opening()
+        if "encoder" in changed:
+            self._session.configure(encoder=self._argument("encoder"))
+        if changed & {"encoder", "model"}:
+            self._embedding = None
         return {name: self._argument(name) for name in self._changeable if name in changed}
 
     def _open(self, **how: Any) -> None:
@@ -161,14 +179,21 @@ class LabelingWidget(DataWidget):
         given = {name: self._argument(name) for name in sorted(self._given)}
         # A session that the user has asked for brings its own classes.
         given["classes"] = self.classes if self.data in self._own and not how else None
+        if not isinstance(self._source, Corpus) and self._session is not None:
+            given.pop("encoder", None)  # it was meant for the texts before
         former, data, options = self._session, self._source, how | self._session_options()
-        session = self._journals.open(self._session_type, data, self.journal, given, **options)
+        session = self._journals.open(
+            self._session_type, data, self.journal, given, embeds_later=True, **options
+        )
         session.journal.on_stop = partial(_call_if_alive, weakref.WeakMethod(self._show_stopped))
         self._session = session
         if former is not None:
             self._journals.leave(former, session)
         self._settle(**self._settings_in_force())
         self._adopt_classes()
+        self._embedding = session.embeddings.steps()
+        for _ in islice(self._embedding, _FIRST_STEPS):
+            pass
 
     def _after_opening(self) -> None:
         """Forget whatever belonged to the session or the classes before."""
@@ -183,8 +208,8 @@ class LabelingWidget(DataWidget):
         self._started_for = self._inputs()
 
     def _mark_applied(self) -> None:
-        names = ("data", "journal", "classes", *self._fixed_at_opening, *self._changeable)
-        self._applied = {name: getattr(self, name) for name in names}
+        names = ("data", "journal", "classes", "encoder", *self._fixed_at_opening)
+        self._applied = {name: getattr(self, name) for name in (*names, *self._changeable)}
 
     def _adopt_classes(self) -> None:
         if self.data in self._own:
@@ -192,6 +217,37 @@ class LabelingWidget(DataWidget):
             self._classes_of[self._source] = self.classes
         self._mark_applied()
         self._after_opening()
+
+    # The encoder.
+
+    def _embed(self) -> Job:
+        """Embed the texts, while labelling goes on with words alone."""
+        if self._session.embeddings.is_waiting:
+            self._present()
+            # An answer starts this job again, and the steps go on from where they were.
+            if self._embedding is None or getgeneratorstate(self._embedding) == GEN_CLOSED:
+                self._embedding = self._session.embeddings.steps()
+            for share in self._embedding:
+                yield share, _READING
+            self._kept = None if self._detour else self._card  # she may be reading it
+
+    def _on_cancel(self) -> None:
+        if self._work is not None and self._work.progress[1] == _READING:
+            self._session.notices.append(
+                "Stopped. The model learns from words alone, until you tick “use the texts’ "
+                "meaning” under Settings."
+            )
+            self._on_use_encoder(is_on=False)
+        else:
+            super()._on_cancel()
+
+    def _on_use_encoder(self, *, is_on: bool) -> None:
+        if is_on:
+            self.encoder = self._former_encoder
+        else:
+            in_force = self._session.log.settings["encoder"]
+            self._former_encoder = self.encoder if self.encoder in self._held else in_force
+            self.encoder = None
 
     # The card.
 
@@ -205,8 +261,9 @@ class LabelingWidget(DataWidget):
         self._present(note)
 
     def _present(self, note: str = "") -> None:
-        query = None if self._detour else self._next_query()
-        self._card = card = self._detour or (Card(query) if query else None)
+        if (card := self._detour or self._kept) is None and (query := self._next_query()):
+            card = Card(query)
+        self._card = card
         scene = describe_session(self._session) | self._describe(card)
         if card is not None:
             scene["question"] |= card.describe(self._session) | {"token": self._token(card)}

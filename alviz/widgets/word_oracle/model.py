@@ -9,6 +9,7 @@ import numpy as np
 
 from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
+from alviz.datasets._embeddings import Vectors
 from alviz.datasets._snippet import snippet
 from alviz.datasets._words import is_one_word, locate_words, one_spelling, term_pattern
 from alviz.dual._loop import Answer, Loop, Query
@@ -27,8 +28,8 @@ RIVALS = {"oracle": "simulated oracle", "random": "random words"}
 class Rival:
     """The simulated oracle's run on a person's split, with her model and her starting labels."""
 
-    def __init__(self, loop: Loop) -> None:
-        self.loop = Loop(loop.split, loop.model, loop.policy, loop.start)
+    def __init__(self, loop: Loop, vectors: Vectors | None) -> None:
+        self.loop = Loop(loop.split, loop.model, loop.policy, loop.start, vectors=vectors)
         self.replies = replies(Oracle(), loop.split)
         self.policies: list[Policy] = []  # the one under which each query was made
         self.accuracy = [self.loop.accuracy()]

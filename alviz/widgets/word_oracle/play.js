@@ -170,6 +170,7 @@ export class Player {
     const share = (classes, code) => classes.filter((c) => c === code).length / classes.length;
     return {
       ...saved,
+      readsMeaning: null,
       question: this.#question(scores),
       answers: answers.map(({ word }) => game.words[word]),
       codes: answers.map(({ code }) => code),

@@ -13,6 +13,7 @@ from alviz.datasets._load_corpus import load_corpus
 from alviz.datasets._named import catalogue
 from alviz.dual._loop import Query
 from alviz.dual._policy import Policy
+from alviz.labeling._embeddings import wants_encoder
 from alviz.labeling._labeling_session import LabelingSession
 from alviz.widgets.kit.corpus import DOCUMENT_SCHEMES, MODELS, WORD_SCHEMES
 from alviz.widgets.kit.figure import Panel
@@ -44,8 +45,8 @@ class WordOracle(LabelingWidget):
     """Be the oracle: label the words and documents that the model asks about.
 
     Every parameter is also an attribute that can be set later. One that is not given is taken
-    from the journal, if one is resumed. Otherwise a named corpus gets the paper's settings, and
-    your own data those of `LabelingSession`.
+    from the journal, if one is resumed. Otherwise the lessons' corpora get the paper's settings,
+    and other texts those of `LabelingSession`.
 
     Parameters
     ----------
@@ -57,18 +58,21 @@ class WordOracle(LabelingWidget):
     journal : path or bool, default True
         Where each answer is saved before it counts. True is a file in the folder alviz-labels,
         which the same notebook resumes. With False the answers last as long as the widget.
-    model : {"probit", "grads", "robust", "ge-fl", "pooling", "dualist", "rls"}, optional
-        On a named corpus, "grads".
+    model : str, optional
+        As for `simulate_dual`. On the lessons' corpora, "grads".
+    encoder : "auto", True, str, path, callable or None, default "auto"
+        What turns texts into embeddings, as for `LabelingSession`. Labelling can begin meanwhile.
+        None is words alone, which is also what pressing Cancel sets.
     interleave : float or "auto", optional
-        The chance of being asked about a document. On a named corpus, 0.
+        The chance of being asked about a document. On the lessons' corpora, 0.
     word_scheme : {"certainty", "turns", "uncertainty", "variance", "random"}
-        On a named corpus, "certainty". The simulated oracle changes its scheme when you do.
+        On the lessons' corpora, "certainty". The simulated oracle changes scheme when you do.
     document_scheme : {"uncertainty", "variance", "random"}
     word_cost : float, default 0.2
     n_starting_words : int, optional
         Words that the simulated oracle gives away: by default 6 if every text has a label.
     max_words : int
-        The size of the vocabulary. On a named corpus, 1,500.
+        The size of the vocabulary. On the lessons' corpora, 1,500.
     round_length : int, default 20
         After each round of so many answers, they are compared with the simulated oracle's.
     testing : bool, default False
@@ -79,13 +83,13 @@ class WordOracle(LabelingWidget):
     panels, controls, reveal, show_controls, presentation
         The panels are "question", "curve", "words", "schemes", "answers", "classes", "sentence"
         and "find". The controls are "word_scheme", "volunteer", "model", "interleave",
-        "document_scheme", "testing" and "data". Until it is revealed, no accuracy, hit rate or
-        answer of the simulated oracle shows.
+        "document_scheme", "testing", "encoder" and "data". Until it is revealed, no accuracy, hit
+        rate or answer of the simulated oracle shows.
     """
 
     _module = "word_oracle/view"
     _figure_size = (12, 6)
-    _offered = ("reviews", *catalogue.PAPER_CORPORA)
+    _offered = ("reviews", *catalogue.DOWNLOADED_CORPORA)
     _panels = {
         **SHARED_PANELS,
         "words": Panel("The model’s strongest words", figure.draw_words),
@@ -94,7 +98,15 @@ class WordOracle(LabelingWidget):
     }
     _off_screen = (*LabelingWidget._off_screen, "strongest", "start")
     _main_controls = ("word_scheme", "volunteer")
-    _controls = (*_main_controls, "model", "interleave", "document_scheme", "testing", "data")
+    _controls = (
+        *_main_controls,
+        "model",
+        "interleave",
+        "document_scheme",
+        "testing",
+        "encoder",
+        "data",
+    )
 
     _session_type = LabelingSession
     _fixed_at_opening = ("n_starting_words", "max_words", "random_state")
@@ -154,14 +166,16 @@ class WordOracle(LabelingWidget):
         """Return the settings of a new journal, where the user has given none."""
         corpus = self._source
         is_practice = corpus.y is not None and not is_missing(corpus.y).any() and len(corpus) >= 20
-        own = {} if self.data in self._own else _AS_IN_THE_PAPER | {"max_words": 1500}
+        is_lesson = self.data not in self._own and not wants_encoder(corpus)
+        has_encoder = self.encoder and self.encoder != "auto"
+        own = _AS_IN_THE_PAPER | {"max_words": 1500} if is_lesson and not has_encoder else {}
         return own | {"n_starting_words": 6 if is_practice else 0}
 
     def _session_options(self) -> dict[str, Any]:
         return {"defaults": self._defaults()}
 
     def _default(self, name: str) -> Any:
-        return (LabelingSession.LEARNER.DEFAULTS | self._defaults())[name]
+        return (self._session.learner.defaults({}) | self._defaults())[name]
 
     def _settings_in_force(self) -> dict[str, Any]:
         stored = self._session.log.settings
@@ -177,7 +191,7 @@ class WordOracle(LabelingWidget):
 
     def _after_opening(self) -> None:
         super()._after_opening()
-        self._rivals_for = self._effect = None
+        self._rivals, self._rivals_for, self._effect = {}, None, None
 
     def _compute(self) -> Job:
         changes, session = self._open_if_needed(), self._session
@@ -187,6 +201,7 @@ class WordOracle(LabelingWidget):
             )
             self._effect = None
         self._mark_applied()
+        yield from self._embed()
         self._renew_rivals()
         yield from self._catch_up()
         yield from self._run_rivals()
@@ -196,7 +211,7 @@ class WordOracle(LabelingWidget):
         learner = self._session.learner
         if self._rivals_for != learner.model_key:
             names = RIVALS if has_truth(learner.split) else ()
-            self._rivals = {name: Rival(learner.loop_at(0)) for name in names}
+            self._rivals = {name: Rival(learner.loop_at(0), learner.vectors) for name in names}
             self._rivals_for = learner.model_key
 
     def _run_rivals(self) -> Job:

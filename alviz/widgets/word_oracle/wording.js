@@ -110,6 +110,6 @@ export function sentenceParts(session, { explanation, classes }) {
   return [
     el("p", {}, verdict, ` (+ is towards ${towards})`),
     ...parts.map(([word, size]) => part(word, size)),
-    rest !== 0 && part("(every text starts at)", rest),
+    rest !== 0 && part("(all else)", rest),
   ];
 }
