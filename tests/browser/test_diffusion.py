@@ -50,6 +50,12 @@ def test_sentences_and_labels_are_typed_with_real_keys(notebook):
     for key in ("ArrowDown", "Enter"):
         keyboard.press(key)
     expect(part(widget, "sentence")).to_contain_text("“superb” is labelled neg")
+    keyboard.press("Control+z")
+    expect(part(widget, "sentence")).to_contain_text("“superb” is labelled pos")
+    widget.get_by_role("button", name="Back to the example").click()
+    expect(marks(widget, "document")).to_have_count(10)
+    keyboard.press("Control+z")
+    expect(marks(widget, "document")).to_have_count(2)
     expect(notebook.page.locator(".jp-Notebook .jp-Cell")).to_have_count(1)
 
 
@@ -82,6 +88,15 @@ def test_a_saved_page_is_covered_until_revealed_and_steps_outwards(saved_page):
         widget.page.keyboard.press(key)
         expect(marks(widget, "score")).to_have_count(n_scores)
         assert widget.bounding_box()["height"] == height
+
+
+def test_a_click_in_a_saved_page_is_undone_and_redone(saved_page):
+    widget = saved_page(alviz.DiffusionGraph())
+    click_word(widget, "witty")
+    expect(marks(widget, "labelled")).to_have_count(3)
+    for key, n_labels in (("Control+z", 2), ("Control+z", 2), ("Control+Shift+z", 3)):
+        widget.page.keyboard.press(key)
+        expect(marks(widget, "labelled")).to_have_count(n_labels)
 
 
 @pytest.mark.parametrize(

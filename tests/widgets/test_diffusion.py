@@ -111,6 +111,31 @@ def test_sentences_that_share_no_word_lean_as_their_labelled_words_do():
     assert widget._shown["spread"].contrary == -1
 
 
+@pytest.mark.parametrize("n_texts", [16, 40])
+def test_lone_sentences_lean_as_their_words_do_on_a_map_too(n_texts):
+    texts = [f"first{i} second{i} third{i} fourth{i}" for i in range(n_texts)]
+    widget = alviz.DiffusionGraph(texts, word_labels={"first0": "pos", "first1": "neg"})
+    assert widget._shown["spread"].edges is None
+    assert widget.to_frame()["leans_to"][:2].tolist() == ["pos", "neg"]
+
+
+def test_labels_and_typing_are_undone_and_the_example_comes_back(ask):
+    widget = alviz.DiffusionGraph()
+    states = [scores(widget)]
+    for action, values in [
+        ("label", {"node": node(widget, "slow")}),
+        ("type", {"text": "superb cast\nslow cast"}),
+        ("restore", {}),
+    ]:
+        ask(widget, action, **values)
+        states.append(scores(widget))
+    assert states[3] == states[0] != states[1] != states[2]
+    ask(widget, "type", text="the and of")  # refused, so there is nothing to undo
+    for action, state in [*zip(["undo"] * 4, [2, 1, 0, 0], strict=True), ("redo", 1), ("redo", 2)]:
+        ask(widget, action)
+        assert scores(widget) == states[state]
+
+
 def test_a_document_that_leans_against_its_word_is_pointed_out():
     widget = alviz.DiffusionGraph(["Great acting and a great story"], word_labels={"great": "pos"})
     view = widget._shown["spread"]

@@ -3,7 +3,6 @@ import pytest
 from matplotlib.figure import Figure
 
 import alviz
-from alviz.dual import Oracle
 from alviz.dual._simulate import Simulation
 from tests.corpora import two_topics
 
@@ -15,10 +14,8 @@ def corpus():
 
 def test_curves_and_words_are_those_of_simulate_dual(corpus):
     settings = {"n_queries": 25, "p": 2}
-    widget = alviz.WordRace(
-        corpus, n_splits=2, random_state=4, oracle_words=20, split=1, query=7, **settings
-    )
-    settings |= {"interleave": 0, "oracle": Oracle(20)}
+    widget = alviz.WordRace(corpus, n_splits=2, random_state=4, split=1, query=7, **settings)
+    settings |= {"interleave": 0}
     lanes = widget.to_frame().groupby("scheme")
     assert len(lanes) == 4
     for scheme, lane in lanes:
@@ -36,11 +33,23 @@ def test_curves_and_words_are_those_of_simulate_dual(corpus):
         assert tuple(lane["word"][1:]) == runs[1].texts
         assert lane["label"][1:].fillna("").tolist() == [label or "" for label in runs[1].labels]
     told_all = [
-        alviz.simulate_dual(corpus, word_scheme="oracle", random_state=seed, **settings)
+        alviz.simulate_dual(
+            corpus, word_scheme="oracle", random_state=seed, **settings | {"n_queries": 74}
+        )
         for seed in (4, 5)
     ]
     ceiling = np.mean([run.accuracy[-1] for run in told_all])
     assert widget.figure().axes[0].lines[-1].get_ydata() == pytest.approx(ceiling)
+
+
+def test_what_the_oracle_knows_changes_the_answers_but_not_the_start(corpus):
+    few, many = (
+        alviz.WordRace(corpus, schemes=["random"], n_splits=1, oracle_words=n).wait()._shown["race"]
+        for n in (10, 1000)
+    )
+    assert few.starts == many.starts
+    assert few.lanes[0].accuracy[0] == many.lanes[0].accuracy[0]
+    assert few.lanes[0].hits[-1] <= 10 < many.lanes[0].hits[-1]
 
 
 def test_the_probit_model_and_turns_race_too(corpus):

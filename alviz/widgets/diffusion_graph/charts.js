@@ -101,10 +101,7 @@ function layOut(chart, spread, room) {
 export function drawGraph(chart, view) {
   const { spread, isShown } = view;
   const { em, baseline, focus, grid } = chart.theme;
-  const room = chart.heading(
-    "Documents, their words, and the score of each",
-    legend(chart, spread),
-  );
+  const room = chart.heading(`${chart.title}, with the score of each`, legend(chart, spread));
   const { steps, ranks, sizes, scoreWidths, nameWidths, rankWidths, xs, ys } = layOut(
     chart,
     spread,
@@ -203,7 +200,7 @@ export function drawMap(chart, view) {
   const [x, y] = [spread.x, spread.y].map((all, k) => all.map((v) => Math.asinh(v / widths[k])));
   const { em } = chart.theme;
   chart.begin({
-    title: "A map: small marks are documents, large ones words",
+    title: `${chart.title} on a map: the large marks are words`,
     x: asinhAxis("map direction 1", x, widths[0]),
     y: asinhAxis("map direction 2", y, widths[1]),
     legend: legend(chart, spread),

@@ -92,7 +92,7 @@ def choose_classes(named: list[Any] | None, corpus: Corpus, used: list[Any]) -> 
     if len(set(named)) < 2:
         raise ValueError(
             f"At least two classes are needed, but there is only {sorted(set(named))}. "
-            'Name them all, as in classes=["complaint", "other"].'
+            'Use texts of two classes, or name them all in Python: classes=["complaint", "other"].'
         )
     return find_classes(label_array(named, "classes"), missing_label=NOT_A_LABEL)
 

@@ -44,6 +44,7 @@ import { count, describeGraph, describeNode } from "./words.js";
  * @property {number} nTested  Documents that are not labelled, but whose class is known.
  * @property {string[] | null} lines  The texts, unless they are too many to edit.
  * @property {boolean} isExample
+ * @property {boolean} isTyped  Whether typed sentences stand in for the data's.
  * @property {import("./relabel.js").Solver} [solver]  In a saved page whose graph can be labelled.
  */
 /**
@@ -54,7 +55,7 @@ import { count, describeGraph, describeNode } from "./words.js";
  * @property {number} active  The node under the pointer or the keyboard's cursor, or −1.
  */
 
-/** The panel for typing sentences, and the button that opens it. @param {App} app @param {() => void} onDrawn */
+/** The panel for typing sentences, the button that opens it, and the way back. @param {App} app @param {() => void} onDrawn */
 function addEditor(app, onDrawn) {
   const box = el("textarea", { "aria-label": "sentences", readonly: !app.live });
   const draw = liveButton(app, "Draw them", async () => {
@@ -79,8 +80,13 @@ function addEditor(app, onDrawn) {
     app.set({ panels: isOpen() ? null : ["graph", "sentences"] });
     requestAnimationFrame(() => isOpen() && box.focus());
   });
-  app.control("edit", toggle, () => app.scene.lines);
-  app.always(() => toggle.setAttribute("aria-expanded", `${isOpen()}`));
+  const restore = liveButton(app, "Back to the example", () => app.ask("restore"));
+  app.control("edit", el("div", { class: "alviz-row" }, toggle, restore), () => app.scene.lines);
+  app.always(() => {
+    toggle.setAttribute("aria-expanded", `${isOpen()}`);
+    restore.hidden = !app.scene?.isTyped;
+    fill(restore, `Back to the ${app.get("data") === "sentences" ? "example" : "corpus"}`);
+  });
 }
 
 /** A box for a word, with a list of classes. @param {App} app @param {(node: number) => void} onLabelled */
@@ -134,7 +140,7 @@ function suggestFor(app, { isExample, solver }) {
     "press Play. Nobody labelled “delight”, nor any word of its sentence, yet it leans to pos.";
   const pointing = "point at a word or a document to read its score, or choose it with ↑ ↓.";
   const labelling =
-    "Click a word or a document to label it (or use ↑ ↓ and Enter). Each further click gives the next class, then none.";
+    "Click a word or a document to label it (or use ↑ ↓ and Enter). Each further click gives the next class, then none. Ctrl+Z undoes.";
   suggest(app, isExample ? start : pointing, app.live || solver ? labelling : "");
 }
 
@@ -146,16 +152,19 @@ function build(app) {
   let cursor = -1;
   /** For each chart, the place in the scene of the node under the pointer. @type {Map<Chart, number>} */
   const pointedAt = new Map();
-  /** The labels that were clicked in a saved page, by node. @type {Map<number, number>} */
-  const clicked = new Map();
+  /** The clicks in a saved page, as node and label. @type {[number, number][]} */
+  const clicks = [];
+  /** @type {[number, number][]} */
+  const undone = [];
   /** @type {{from: Scene, scene: Scene} | null} */
   let solved = null;
   /** Python's scene, or in a saved page the one that the clicks have made of it. @returns {Scene} */
   const current = () => {
     const from = /** @type {Scene} */ (app.scene);
-    if (!from.solver || !clicked.size) return from;
+    if (!from.solver || !clicks.length) return from;
     if (solved?.from !== from) {
       const { nodes, labels } = from.spread;
+      const clicked = new Map(clicks);
       const given = labels.map((code, place) => clicked.get(nodes[place]) ?? code);
       solved = { from, scene: relabeled(from, from.solver, given) };
     }
@@ -173,13 +182,23 @@ function build(app) {
     const { spread, solver } = current();
     const [node, code] = [spread.nodes[place], spread.labels[place]];
     if (solver) {
-      clicked.set(node, (code < 0 ? spread.classes.length : code) - 1);
+      clicks.push([node, (code < 0 ? spread.classes.length : code) - 1]);
+      undone.length = 0;
       solved = null;
       app.set({ reach: null });
       app.redraw();
     } else if (!(await app.ask("label", { node }))) return;
     replay();
   };
+  /** @param {string} action @param {unknown[]} from @param {unknown[]} to */
+  const travel = (action, from, to) => () => {
+    if (app.live) return void app.ask(action);
+    to.push(...from.splice(-1));
+    solved = null;
+    app.redraw();
+  };
+  app.keys.u = app.keys["Ctrl+z"] = travel("undo", clicks, undone);
+  app.keys.r = app.keys["Ctrl+Shift+z"] = travel("redo", undone, clicks);
 
   addWordForm(app, (node) => {
     // On a map the word is hard to find, so the cursor marks it.

@@ -56,10 +56,11 @@ from alviz.widgets.kit.work import Job
 _OF_THE_DATA = ("sentences", "classes", "word_labels", "document_labels", "reach")
 # The paper's kernel makes the scores balance within each piece of a graph, so a lone sentence
 # would lean against its own labelled word. With a floor under the eigenvalues they balance over
-# the whole graph instead. A large graph keeps the paper's kernel: its stray pieces are tiny.
+# the whole graph instead.
 _FLOOR_FOR_PIECES = 0.1
 # ProbitGRADS's defaults suit corpora. On a few sentences they would stop labels after four edges.
 _FEW_SENTENCES: dict[str, Any] = {"min_gap": 0.02, "smoothing": 0.0}
+_States = tuple[dict[str, Any], ...]
 
 
 @dataclass
@@ -74,10 +75,10 @@ class _Prepared:
 class DiffusionGraph(CorpusWidget):
     """Label words and documents by clicking, and see `GRADS` spread the labels over their graph.
 
-    Up to 20 documents and 45 words are drawn as the bipartite graph. If that falls into pieces
-    which share no word, the model is ``GRADS(min_gap=0.1)``, whose scores are centred over the
-    whole graph and not within each piece. A larger corpus is solved whole, on tf-idf of its 1,500
-    commonest words, and a sample is drawn on the semantic map.
+    Up to 20 documents and 45 words are drawn as the bipartite graph. A larger corpus is solved
+    whole, on tf-idf of its 1,500 commonest words, and a sample is drawn on the semantic map. If
+    the graph falls into pieces which share no word, the model is ``GRADS(min_gap=0.1)``, whose
+    scores are centred over the whole graph and not within each piece.
     Every parameter is also an attribute that can be set later; other data clears the labels.
 
     Parameters
@@ -94,10 +95,10 @@ class DiffusionGraph(CorpusWidget):
     classes : list, optional
         By default those of the corpus and the labels, or else "neg" and "pos".
     model : {"grads", "probit"}
-        The paper's model, or `ProbitGRADS`. On a graph that is drawn whole, that has
+        The paper's model, or `ProbitGRADS`. On up to 20 documents, that has
         ``min_gap=0.02`` and ``smoothing=0``.
     p : int, optional
-        By default 1 for a graph that is drawn whole, and otherwise 5.
+        By default 1 for up to 20 documents, and otherwise 5.
     mu : float, default 0.01
         For "grads".
     form : {"pseudo-inverse", "ridge"}
@@ -108,6 +109,7 @@ class DiffusionGraph(CorpusWidget):
         The panels are "graph" (or the map), "distance" (scores by distance from the labels),
         "strongest" (the unlabelled words that lean most) and "sentences" (the box for typing).
         The controls are "label_word", "edit", "clear", "data", "model", "p", "mu" and "form".
+        Ctrl+Z undoes a label or a change of the sentences, and Ctrl+Shift+Z redoes it.
     """
 
     _module = "diffusion_graph/view"
@@ -137,6 +139,9 @@ class DiffusionGraph(CorpusWidget):
     _given: Given
     _nodes: pd.DataFrame
     _fitted: GRADS | ProbitGRADS | None = None
+    # The texts and labels before each change, and before each undo. The page lacks the texts.
+    _past: _States = ()
+    _future: _States = ()
 
     @result
     def labels(self) -> pd.DataFrame:
@@ -168,6 +173,7 @@ class DiffusionGraph(CorpusWidget):
     @traitlets.observe("data")
     def _forget_labels(self, change: Any) -> None:
         if self._shown_for is not None and change["new"] != self._shown_for["data"]:
+            self._past = self._future = ()
             with self._settling():
                 for name in _OF_THE_DATA:
                     setattr(self, name, None)
@@ -180,7 +186,7 @@ class DiffusionGraph(CorpusWidget):
         yield 0.4, "Building the kernel"
         training = split.view("tfidf").training
         graph = training.graph
-        p = self.p or (1 if is_small(graph) else 5)
+        p = self.p or (1 if _has_few_texts(graph) else 5)
         nodes, codes = (np.array(list(each), dtype=np.intp) for each in (given, given.values()))
         # Every model has the map of the paper's kernel, so that changing it moves no node.
         if p not in prepared.planes:
@@ -205,6 +211,7 @@ class DiffusionGraph(CorpusWidget):
             "nTested": np.count_nonzero(is_tested),
             "lines": lines_to_edit(corpus, is_typed=self.sentences is not None),
             "isExample": corpus.texts == tuple(SENTENCES),
+            "isTyped": self.sentences is not None,
         }
         self._prepared, self._given, self._fitted = prepared, given, model
         self._nodes = node_frame(model, corpus.texts, split.vocabulary, given)
@@ -259,8 +266,8 @@ class DiffusionGraph(CorpusWidget):
 
     def _new_model(self, graph: Graph, p: int) -> GRADS | ProbitGRADS:
         if self.model == "probit":
-            return ProbitGRADS(p, **_FEW_SENTENCES) if is_small(graph) else ProbitGRADS(p)
-        needs_floor = is_small(graph) and _n_pieces(graph) > 1 and self.form != "ridge"
+            return ProbitGRADS(p, **_FEW_SENTENCES) if _has_few_texts(graph) else ProbitGRADS(p)
+        needs_floor = _n_pieces(graph) > 1 and self.form != "ridge"
         return GRADS(p, self.mu, form=self.form, min_gap=_FLOOR_FOR_PIECES if needs_floor else 0.0)
 
     @property
@@ -293,12 +300,33 @@ class DiffusionGraph(CorpusWidget):
         self._set_labels(new, given, sentences=lines)
         return True
 
+    def _on_restore(self) -> None:
+        """Go back to the data's own texts, and to the labels that it starts with."""
+        self._edit(dict.fromkeys(_OF_THE_DATA))
+
+    def _on_undo(self) -> None:
+        self._past, self._future = self._travel(self._past, self._future)
+
+    def _on_redo(self) -> None:
+        self._future, self._past = self._travel(self._future, self._past)
+
+    def _travel(self, ahead: _States, behind: _States) -> tuple[_States, _States]:
+        """Go to the last of the states ahead, and return those then ahead and behind."""
+        if not ahead:
+            return ahead, behind
+        left = {name: getattr(self, name) for name in _OF_THE_DATA}
+        self._change(ahead[-1])
+        return ahead[:-1], (*behind, left)
+
+    def _edit(self, settings: dict[str, Any]) -> None:
+        self._future, self._past = self._travel((settings,), self._past)
+
     def _relabel(self, node: int, code: int) -> None:
         given = {n: c for n, c in (self._given | {node: code}).items() if c != UNLABELED}
         self._set_labels(self._split, given)
 
     def _set_labels(self, split: Split, given: Given, **more: Any) -> None:
-        self._change(as_settings(split, given) | more | {"reach": None})
+        self._edit(as_settings(split, given) | more | {"reach": None})
 
     def _frame(self) -> pd.DataFrame:
         return self._nodes.copy()
@@ -306,6 +334,11 @@ class DiffusionGraph(CorpusWidget):
     def _view(self) -> figure.DiffusionView:
         reach = self.reach if self.reveal else 0
         return figure.DiffusionView(self._shown["spread"], reach, self._shown["lines"] or [])
+
+
+def _has_few_texts(graph: Graph) -> bool:
+    """Count only the texts, so that one more word may change the drawing but never the model."""
+    return graph.n_documents <= MAX_GRAPH_DOCUMENTS
 
 
 def _n_pieces(graph: Graph) -> int:

@@ -37,12 +37,12 @@ function outcome({ spread, nLeaning, nRight, nTested }) {
 }
 
 /** Why the picture may not be what one expects, or else how it comes about. @param {Scene} scene */
-function explanation({ spread, form, nDocuments, nWords }) {
+function explanation({ spread, form, nDocuments, nWords, limits }) {
   const { contrary, names, classes, leaning, labels, distances } = spread;
   const isOneSided = new Set(labels.filter((code) => code >= 0)).size === 1;
   if (form === "ridge")
     return "The ridge lets all scores shift together almost freely, so one class can flood the graph.";
-  if (contrary >= 0 && spread.edges && form) {
+  if (contrary >= 0 && nDocuments <= limits[0] && form) {
     const why = isOneSided
       ? "all the scores must balance around 0. Label another class too."
       : "the other labels count too, and all the scores must balance around 0.";

@@ -91,7 +91,7 @@ export function drawCurves(chart, race, what, query) {
 export function drawLanes(chart, { classes, starts, length, lanes }, split, query) {
   const { theme } = chart;
   const { em, grid, baseline } = theme;
-  const title = `Questions that got a label${starts.length > 1 ? ", on one split" : ""}`;
+  const title = `${chart.title}${starts.length > 1 ? ", on one split" : ""}`;
   const room = chart.heading(title, [
     ...classes.slice(0, 6).map((label, code) => ({ label, ...classStyle(theme, code) })),
     { label: "“don’t know”", color: baseline, shape: "square", opacity: 0.4 },

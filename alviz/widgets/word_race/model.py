@@ -10,10 +10,11 @@ import pandas as pd
 
 from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
-from alviz.dual._simulate import Oracle, Simulation, known_words
+from alviz.dual._simulate import Oracle, Simulation, known_words, starting_words
 from alviz.dual._split import Split
 from alviz.widgets.word_kit.splits import Arrays, Steps
 
+_N_STARTING_WORDS = 6
 _QUERIES_BETWEEN_PICTURES = 20
 # Of one split: the class names, the starting words, the number of words that the oracle knows,
 # the accuracy with all of them, and the number of queries that the race will have.
@@ -113,8 +114,9 @@ def simulate_race(rules: Rules, schemes: Sequence[str], split: Split, known: Arr
     codes = known_words(oracle, split)
     every_word = {split.n_documents + int(j): int(codes[j]) for j in np.flatnonzero(codes >= 0)}
     yield 0.0, None
-    ceiling = Simulation(split, start=every_word, **options).result().accuracy[0]
-    start = Simulation(split, **options).loop.start
+    # They are the usual oracle's, so that what this one knows is the only thing that varies.
+    start = starting_words(Oracle(), split, _N_STARTING_WORDS)
+    ceiling = Simulation(split, start=start | every_word, **options).result().accuracy[0]
     # Past the last word the loop would go on to documents.
     length = min(rules.n_queries, len(split.vocabulary) - len(start))
     if length == 0:
@@ -126,7 +128,7 @@ def simulate_race(rules: Rules, schemes: Sequence[str], split: Split, known: Arr
         "ceiling": ceiling,
         "length": length,
     }
-    options |= {"n_queries": length, "interleave": 0.0}
+    options |= {"n_queries": length, "interleave": 0.0, "start": start}
     runs = {scheme: Simulation(split, word_scheme=scheme, **options) for scheme in schemes}
     for first in range(0, length, _QUERIES_BETWEEN_PICTURES):
         for scheme, run in runs.items():

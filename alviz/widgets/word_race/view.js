@@ -21,7 +21,7 @@ import { ASKS, drawCurves, drawLanes, queryAt } from "./charts.js";
 
 /** @param {Race} race @param {number} split @param {number} query @param {boolean} isCovered */
 function describe({ lanes, starts, n_known: nKnown }, split, query, isCovered) {
-  const expert = `A simulated expert, the oracle, knows the class of ${nKnown} words and no others.`;
+  const expert = `A simulated expert, the oracle, can label ${nKnown} words and no others.`;
   if (isCovered) {
     const ways = lanes.map(({ scheme }) => `${ASKS[scheme]} (${scheme})`).join(", ");
     return `${expert} Which word should the model ask about: ${ways}?`;

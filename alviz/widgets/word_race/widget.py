@@ -46,7 +46,7 @@ class WordRace(CorpusWidget):
     n_queries : int, default 200
         Fewer are made if the words run out.
     oracle_words : int, default 100
-        How many words the oracle knows.
+        How many words the oracle knows. It does not change the starting words.
     n_splits : int, default 3
     random_state : int, default 0
         Split k is that of ``simulate_dual(..., random_state=random_state + k)``.
