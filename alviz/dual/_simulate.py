@@ -91,6 +91,7 @@ class Simulation:
 
     Iterating over it makes one query a step and yields the accuracy; `result` is the run so far.
     ``start`` maps nodes to class numbers, and replaces the oracle's starting words.
+    ``skip_copies`` and ``vectors`` are the `Loop`'s.
     """
 
     def __init__(
@@ -104,6 +105,8 @@ class Simulation:
         oracle: Oracle | None = None,
         n_starting_words: int = 6,
         start: Mapping[int, int] | None = None,
+        skip_copies: bool = False,
+        vectors: Any = None,
         **policy: Any,
     ) -> None:
         if oracle is None:
@@ -116,7 +119,8 @@ class Simulation:
         if start is None:
             start = starting_words(oracle, split, n_starting_words)
         self._replies: list[int] = replies(oracle, split).tolist()
-        self.loop = Loop(split, make_model(model, p), Policy(**policy), start)
+        model, asking = make_model(model, p), Policy(**policy)
+        self.loop = Loop(split, model, asking, start, skip_copies=skip_copies, vectors=vectors)
         self._accuracy = [self.loop.accuracy()]
         self._spent = 0.0
 

@@ -78,8 +78,7 @@ class WordLearner:
 
     def defaults(self, given: Record) -> Record:
         """Return a new journal's settings, where the user has given none."""
-        is_semantic = wants_encoder(self.corpus) or given.get("encoder")
-        return self.DEFAULTS | ({} if is_semantic else {"model": "probit"})
+        return self.DEFAULTS if given.get("encoder") else word_defaults(self.corpus)
 
     def check(self, given: Record, classes: list[Any]) -> Record:
         """Return those of the given settings that can change, as a journal holds them."""
@@ -346,6 +345,11 @@ class WordLearner:
         return Split(
             self.corpus, classes, test_rows, max_words, settings["seed"], words, truth=truth
         )
+
+
+def word_defaults(corpus: Corpus) -> Record:
+    """Return the settings of a new journal on a corpus, if the user gives none."""
+    return WordLearner.DEFAULTS | ({} if wants_encoder(corpus) else {"model": "probit"})
 
 
 def _words_in(entries: list[Entry]) -> frozenset[str]:

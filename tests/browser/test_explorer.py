@@ -47,3 +47,19 @@ def test_a_covered_page_gives_no_accuracy_away_and_its_axis_stops_at_100_percent
     expect(part(widget, "mix", "accuracy")).to_have_count(11)
     texts = widget.locator("[data-chart=accuracy] text").all_text_contents()
     assert max(float(text[:-1]) for text in texts if text.endswith("%")) == 100
+
+
+def test_the_budget_slider_moves_the_large_picture_and_hollow_marks_are_explained(saved_page):
+    widget = saved_page(alviz.InterleaveExplorer("movies", controls=["budget"]))
+    slider, chart = (
+        widget.get_by_role("slider", name="budget"),
+        widget.locator("[data-place=stage]"),
+    )
+    slider.press("Home")
+    expect(chart).to_contain_text("Accuracy at equal cost: 5")
+    expect(chart).not_to_contain_text("out of questions")
+    ticks = chart.locator("text").all_text_contents()
+    slider.press("End")
+    expect(chart).to_contain_text("out of questions, budget left")
+    expect(part(widget, "sentence")).to_contain_text("(a hollow mark) has asked all 200")
+    assert {"70%", "80%"} <= set(ticks) & set(chart.locator("text").all_text_contents())

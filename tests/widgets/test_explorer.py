@@ -7,8 +7,9 @@ import pytest
 
 import alviz
 from alviz import InterleaveExplorer
+from alviz.datasets._encoder_files import EncoderError
 from alviz.dual import Oracle
-from alviz.dual._simulate import Simulation
+from alviz.dual._simulate import Simulation, replies
 from alviz.dual._split import Split
 from alviz.widgets.interleave_explorer import recording
 from alviz.widgets.word_kit import splits
@@ -18,6 +19,9 @@ from alviz.widgets.word_kit import splits
 def corpus():
     reviews = alviz.load_corpus()
     return alviz.Corpus(reviews.texts[:240], reviews.y[:240])
+
+
+AS_IN_THE_PAPER = {"model": "grads", "scheme": "certainty"}
 
 
 @pytest.fixture
@@ -36,7 +40,14 @@ def splits_made(monkeypatch, tmp_path):
 def test_results_equal_simulate_dual(corpus):
     shared = {"n_queries": 25, "word_cost": 0.5}
     results = InterleaveExplorer(
-        corpus, n_splits=2, p=2, auto=True, error_rate=0.2, random_state=4, **shared
+        corpus,
+        n_splits=2,
+        p=2,
+        auto=True,
+        error_rate=0.2,
+        random_state=4,
+        **shared,
+        **AS_IN_THE_PAPER,
     ).result
     runs = {
         "0.3": {"interleave": 0.3, "p": 2},
@@ -46,7 +57,12 @@ def test_results_equal_simulate_dual(corpus):
     assert results["run"].nunique() == 13
     for name, options in runs.items():
         run = alviz.simulate_dual(
-            corpus, oracle=Oracle(error_rate=0.2), random_state=5, **shared, **options
+            corpus,
+            oracle=Oracle(error_rate=0.2),
+            random_state=5,
+            max_words=5000,
+            **shared,
+            **options,
         )
         shown = results[(results["run"] == name) & (results["split"] == 1)]
         assert shown["accuracy"].to_numpy() == pytest.approx(run.accuracy)
@@ -57,12 +73,36 @@ def test_results_equal_simulate_dual(corpus):
 def test_the_probit_model_and_turns_drive_it(corpus):
     shared = {"model": "probit", "n_queries": 12, "p": 2, "interleave": 0.3, "random_state": 1}
     result = InterleaveExplorer(corpus, scheme="turns", n_splits=1, **shared).result
-    run = alviz.simulate_dual(corpus, word_scheme="turns", **shared)
+    run = alviz.simulate_dual(corpus, word_scheme="turns", max_words=5000, **shared)
     np.testing.assert_allclose(result.loc[result["run"] == "0.3", "accuracy"], run.accuracy)
 
 
+@pytest.mark.slow
+def test_on_own_texts_a_run_is_what_the_labelling_widget_asks_and_learns(corpus):
+    explorer = InterleaveExplorer(corpus, n_splits=1, n_queries=20)
+    session = alviz.WordOracle(corpus, interleave=0.5, journal=False).wait().session
+    split = session.learner.split
+    answers, labels = replies(Oracle(), split), [*session.classes, None]
+    for _ in range(20):
+        query = session.ask()
+        session.tell(query, labels[answers[session.learner.node(query)]])
+    shown, run = explorer.result.query("run == '0.5'"), session.history()
+    assert session.learner.model_name == "semantic"
+    assert tuple(shown["kind"][1:]) == run.kinds
+    np.testing.assert_allclose(shown["accuracy"], run.accuracy)
+
+
+def test_without_the_encoder_it_says_so_and_runs_on_words(corpus, monkeypatch):
+    def refuse():
+        raise EncoderError("No hub.")
+
+    monkeypatch.setattr("alviz.widgets.interleave_explorer.widget.find_encoder", refuse)
+    explorer = InterleaveExplorer(corpus, n_splits=1, n_queries=2).wait()
+    assert explorer._status["note"] == "No hub. These runs learn from words alone."
+
+
 def test_sliders_and_reopening_compute_nothing_but_other_data_does(corpus, splits_made):
-    options = {"n_splits": 2, "n_queries": 10}
+    options = {"n_splits": 2, "n_queries": 10, **AS_IN_THE_PAPER}
     explorer = InterleaveExplorer(corpus, **options).wait()
     scene = explorer._scene
     explorer.set_state({"interleave": 0.9, "word_cost": 0.7, "budget": 3})
@@ -78,11 +118,13 @@ def test_sliders_and_reopening_compute_nothing_but_other_data_does(corpus, split
 
 @pytest.mark.parametrize("damage", ["cut short", "garbled"])
 def test_a_damaged_cache_is_computed_again(corpus, splits_made, damage):
-    expected = InterleaveExplorer(corpus, n_splits=1, n_queries=5).result
+    expected = InterleaveExplorer(corpus, n_splits=1, n_queries=5, model="grads").result
     (file,) = Path(os.environ["ALVIZ_CACHE"]).rglob("*.npz")
     whole = file.read_bytes()
     file.write_bytes(whole[:200] if damage == "cut short" else whole[:55] + bytes(9) + whole[64:])
-    assert InterleaveExplorer(corpus, n_splits=1, n_queries=5).result.equals(expected)
+    assert InterleaveExplorer(corpus, n_splits=1, n_queries=5, model="grads").result.equals(
+        expected
+    )
     assert splits_made == [0, 0]
 
 
@@ -126,7 +168,7 @@ def interrupt_waiting(explorer, ask, monkeypatch):
 def test_a_partial_picture_says_so_and_its_result_is_whole(
     corpus, splits_made, upset, ask, monkeypatch
 ):
-    explorer = InterleaveExplorer(corpus, n_splits=3, n_queries=4)
+    explorer = InterleaveExplorer(corpus, n_splits=3, n_queries=4, **AS_IN_THE_PAPER)
     settings = explorer.settings
     stop_in_the_second_split(explorer)
     upset(explorer, ask, monkeypatch)
@@ -134,14 +176,14 @@ def test_a_partial_picture_says_so_and_its_result_is_whole(
     assert explorer._status["paused"]
     result = explorer.result
     assert result.groupby("run")["split"].nunique().tolist() == [3] * 12
-    last = alviz.simulate_dual(corpus, interleave=0.4, n_queries=4, random_state=2)
+    last = alviz.simulate_dual(corpus, interleave=0.4, n_queries=4, max_words=5000, random_state=2)
     assert result.query("run == '0.4' and split == 2")["accuracy"].tolist() == [*last.accuracy]
 
 
 def test_closing_in_mid_run_lets_go_of_the_split(corpus, splits_made):
     gc.collect()
     before = sum(isinstance(each, Split) for each in gc.get_objects())
-    explorer = InterleaveExplorer(corpus, n_queries=5)
+    explorer = InterleaveExplorer(corpus, model="grads", n_queries=5)
     assert sum(isinstance(each, Split) for each in gc.get_objects()) == before + 1
     explorer.close()
     gc.collect()
@@ -241,7 +283,7 @@ def test_the_figure_has_the_screens_panels_and_no_axis_passes_100_percent():
 
 
 def test_it_opens_on_one_curve_and_leaves_the_rest_for_later(corpus, splits_made):
-    explorer = InterleaveExplorer(corpus, n_queries=5, interleave=0.7)
+    explorer = InterleaveExplorer(corpus, model="grads", n_queries=5, interleave=0.7)
     assert [run["name"] for run in explorer._shown["runs"]] == ["0.7"]
     assert explorer._status["progress"] < 0.1
 

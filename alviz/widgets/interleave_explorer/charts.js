@@ -60,18 +60,16 @@ export function drawMixes(chart, { mixes, chosen, nQueries, nSplits, ease }, bud
     ),
   );
   const isCut = (/** @type {PricedRun} */ mix) => hasLimit && mix.endsBefore(budget);
+  // The axis fits every budget, or it would move with the curve, and the curve seem to stand still.
+  const atAnyCost = hasLimit ? mixes.flatMap((mix) => extent(mix.curve.mean)) : [];
   chart.begin({
     title: chart.title + (hasLimit ? `: ${short(budget)}` : ` after ${nQueries} questions`),
     x: mixAxis(chart),
-    y: accuracyAxis(padded(extent(lows, highs), 0.14)),
+    y: accuracyAxis(padded(extent(lows, highs, atAnyCost), 0.14)),
     legend: [
-      isStage &&
-        nSplits > 1 && {
-          key: "band",
-          label: `95% interval of the mean of ${nSplits} splits`,
-          color: baseline,
-        },
-      isStage && mixes.some(isCut) && { label: "ran out of questions first", hollow: true },
+      isStage && nSplits > 1 && { key: "band", label: "95% interval", color: baseline },
+      isStage && { label: "chosen mix", color: focus, hollow: true, size: 0.4 },
+      mixes.some(isCut) && { label: "out of questions, budget left", hollow: true },
     ],
   });
   chart.band(xs, lows, highs, { color: baseline, opacity: 0.15 });
@@ -84,7 +82,7 @@ export function drawMixes(chart, { mixes, chosen, nQueries, nSplits, ease }, bud
   const annotate = (mix, color, name, side) => {
     if (!mix) return;
     const i = mixes.indexOf(mix);
-    chart.mark(xs[i], means[i], { color, size: 0.42 });
+    chart.mark(xs[i], means[i], { color, size: 0.42, hollow: isCut(mix), width: 3 });
     if (!isStage) return;
     const lines = [name, percent(points[i].mean, 1)];
     const half = chart.textWidth(name, { bold: true }) / 2 + 0.2 * em;
@@ -178,7 +176,7 @@ export function drawCurves(chart, { mixes, rivals, chosen, budget, nQueries }) {
     ],
     grid: isStage,
   });
-  if (isStage) chart.rule("x", budget, { ...BUDGET_LINE, role: "budget" });
+  chart.rule("x", Math.min(budget, chart.xSpan[1]), { ...BUDGET_LINE, role: "budget" });
   if (chosen && isStage)
     chart.band(chosen.grid, chosen.curve.low, chosen.curve.high, { color: theme.focus });
   for (const run of shown) {

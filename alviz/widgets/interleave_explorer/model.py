@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from alviz._checks import Floats
+from alviz.datasets._embeddings import Vectors
 from alviz.dual._policy import DOCUMENT, WORD
+from alviz.dual._semantic import SemanticGRADS
 from alviz.dual._simulate import Oracle, Simulation
 from alviz.dual._split import Split
 from alviz.plots._dual import BASELINE_RUN
@@ -40,13 +42,19 @@ class MixSettings:
     n_queries: int = 200
     error_rate: float = 0.0
     dont_know_rate: float = 0.0
+    max_words: int = 1500
+    skip_copies: bool = False
+    encoder: str | None = None  # for the model "semantic"
 
-    def plans(self, *, baseline: bool, auto_word_cost: float | None) -> Plans:
+    def plans(
+        self, *, baseline: bool, auto_word_cost: float | None, vectors: Vectors | None = None
+    ) -> Plans:
         """Return a plan for each probability, for "auto" if it has a cost, and for the baseline."""
         words, documents = SCHEMES[self.scheme]
         oracle = Oracle(error_rate=self.error_rate, dont_know_rate=self.dont_know_rate)
-        shared = {"n_queries": self.n_queries, "oracle": oracle}
-        mixed = shared | {"model": self.model, "p": self.p}
+        shared = {"n_queries": self.n_queries, "oracle": oracle, "skip_copies": self.skip_copies}
+        model = SemanticGRADS(self.encoder) if self.model == "semantic" else self.model
+        mixed = shared | {"model": model, "p": self.p, "vectors": vectors}
         mixed |= {"word_scheme": words, "document_scheme": documents}
         plans = {name: mixed | {"interleave": chance} for name, chance in PROBABILITIES.items()}
         if auto_word_cost is not None:

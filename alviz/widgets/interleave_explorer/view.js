@@ -14,6 +14,7 @@ import { bestMix, drawCosts, drawCurves, drawMixes, mixName } from "./charts.js"
  * @typedef {object} Scene
  * @property {string} name
  * @property {number} nTexts
+ * @property {string} model
  * @property {number | null} p
  * @property {number} nQueries
  * @property {number} nSplits  Once all are computed.
@@ -27,6 +28,9 @@ const WORD_COSTS = [0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75, 1, 1.5, 2];
 /** @param {number} share */
 const wholePercent = (share) => `${short(100 * share)}%`;
 
+/** @param {App} app */
+const isAtEqualCost = (app) => ["budget", "curves"].includes(app.stage.shown[0]);
+
 /** The sentence and its formula, about the panel on the stage. @param {App} app @param {View} view */
 function describe(app, { mixes, chosen, budget, nQueries }) {
   if (!chosen) return ["This mix is not computed yet.", ""];
@@ -34,10 +38,12 @@ function describe(app, { mixes, chosen, budget, nQueries }) {
   const words = Math.round(chosen.queries) - documents;
   const formula = `cost = ${documents} documents × 1 + ${words} words × ${short(app.get("word_cost"))} ≈ ${fixed(chosen.finalCost, 0)}`;
   const setting = `We ask ${nQueries} times for the class of a word or of a whole document.`;
-  const atEqualCost = ["budget", "curves"].includes(app.stage.shown[0]);
+  const atEqualCost = isAtEqualCost(app);
+  const isAnyCut = mixes.some((mix) => mix.endsBefore(budget));
+  const hollow = isAnyCut ? `, or (a hollow mark) has asked all ${nQueries} questions` : "";
   const opening =
     {
-      budget: `Every mix stops when it has spent ${short(budget)}.`,
+      budget: `Every mix stops when it has spent ${short(budget)}${hollow}.`,
       curves: `The dotted line marks a cost of ${short(budget)}.`,
     }[app.stage.shown[0]] ?? setting;
   if (app.covered && app.stage.shown[0] === "curves")
@@ -61,7 +67,11 @@ function addControls(app) {
   });
   dataPicker(app, "corpus", { fields: ["text column", "label column"] });
   slider(app, "word_cost", "word cost", WORD_COSTS, { hint: "A document costs 1" });
-  slider(app, "budget", "budget", () => range(40).map((i) => ((i + 1) * app.scene.nQueries) / 40));
+  const budgets = () => range(40).map((i) => ((i + 1) * app.scene.nQueries) / 40);
+  // The other charts hold the number of questions equal, so no budget would change them.
+  slider(app, "budget", "budget", budgets).addEventListener("input", () => {
+    if (!isAtEqualCost(app)) app.stage.promote("budget");
+  });
   select(app, "model", "model");
   slider(app, "p", "power p", [1, 2, 3, 4, 5, 6, 8, 10], {
     when: () => app.scene.p,
@@ -129,7 +139,7 @@ function build(app) {
       nSplits: scene.runs[0].accuracy.length,
       ease: (key, numbers) => app.ease(key, numbers),
     };
-    fill(app.facts, corpusFacts(scene, view.nSplits));
+    fill(app.facts, `${corpusFacts(scene, view.nSplits)}; ${scene.model}`);
     const [words, formula] = describe(app, view);
     app.say(words, formula);
   };

@@ -1,14 +1,18 @@
 """`InterleaveExplorer`: what mixing questions about words and documents buys, and costs."""
 
-from dataclasses import asdict
+from collections.abc import Generator
+from dataclasses import asdict, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from alviz._checks import check_number
+from alviz.datasets._embeddings import Vectors, find_encoder
+from alviz.datasets._encoder_files import EncoderError
 from alviz.dual._run import band_factor
+from alviz.labeling._word_learner import word_defaults
 from alviz.widgets.interleave_explorer import figure
 from alviz.widgets.interleave_explorer.model import (
     PROBABILITIES,
@@ -38,6 +42,17 @@ def _check_probability(value: Any, name: str) -> float:
     return round(tenths) / 10
 
 
+def _reading(
+    embedding: Generator[float, None, Vectors],
+) -> Generator[tuple[float, str], None, Vectors]:
+    """Embed the texts, and say so at each step."""
+    try:
+        while True:
+            yield next(embedding), "Reading the texts"
+    except StopIteration as end:
+        return cast("Vectors", end.value)
+
+
 class InterleaveExplorer(CorpusWidget):
     """See what each mix of questions about words and documents buys (Sindhwani et al., Figure 3).
 
@@ -45,7 +60,8 @@ class InterleaveExplorer(CorpusWidget):
     with no download, because alviz holds a recording of its own runs on "movies", "ibm-mac",
     "baseball-hockey", "med-space" and "reviews", for up to 400 queries and the seeds 0 to 9.
     Another model, p, scheme or oracle is computed afresh, and kept in the user's cache folder
-    (or ``ALVIZ_CACHE``). Every parameter is also an attribute that can be set later.
+    (or ``ALVIZ_CACHE``). On your own texts the model, the scheme and the vocabulary are those that
+    `WordOracle` will use. Every parameter is also an attribute that can be set later.
 
     Parameters
     ----------
@@ -57,12 +73,14 @@ class InterleaveExplorer(CorpusWidget):
         A document costs 1.
     budget : float, default 40
         Where the runs are compared at equal cost.
-    model : {"grads", "probit", "robust", "ge-fl", "pooling", "dualist", "rls"}
+    model : {"grads", "probit", "semantic", "robust", "ge-fl", "pooling", "dualist", "rls"}
+        By default "grads" on a named corpus, and `WordOracle`'s on your own.
     p : int, optional
         For GRADS. By default the model's own, but 1 for "grads" on med-space, as in the paper.
     scheme : {"certainty", "turns", "variance", "uncertainty", "random"}
         "certainty" asks the surest word and the least sure document, and so does "turns", with
-        the classes taking turns for words. The others treat words and documents alike.
+        the classes taking turns for words. The others treat words and documents alike. By
+        default "certainty" on a named corpus, and "turns" on your own.
     n_queries : int, default 200
     n_splits : int, default 10
     error_rate, dont_know_rate : float, default 0
@@ -97,9 +115,9 @@ class InterleaveExplorer(CorpusWidget):
     interleave = Setting(0.4, _check_probability, computes=False)
     word_cost = number(0.2, computes=False, strict=True)
     budget = number(40.0, computes=False)
-    model = choice("grads", MODELS)
+    model = choice(None, {None: "the usual", **MODELS})
     p = whole(None, low=1)
-    scheme = choice("certainty", {name: name for name in SCHEMES})
+    scheme = choice(None, {None: "the usual"} | {name: name for name in SCHEMES})
     n_queries = whole(200, low=1)
     n_splits = whole(10, low=1)
     error_rate = number(0.0, high=1)
@@ -128,11 +146,21 @@ class InterleaveExplorer(CorpusWidget):
         return name in RECORDED_CORPORA or super()._is_at_hand(name)
 
     def _compute(self) -> Job:
-        mix_settings = self._mix_settings()
+        mix_settings, vectors, note = self._mix_settings(), None, ""
+        if mix_settings.model == "semantic":
+            try:
+                encoder = find_encoder()
+                vectors = yield from _reading(encoder.embedding(self._source.texts))
+                mix_settings = replace(mix_settings, encoder=encoder.name)
+            except EncoderError as error:
+                note = f"{error} These runs learn from words alone."
         auto_word_cost = self.word_cost if self.auto else None
-        plans = mix_settings.plans(baseline=self.baseline, auto_word_cost=auto_word_cost)
+        plans = mix_settings.plans(
+            baseline=self.baseline, auto_word_cost=auto_word_cost, vectors=vectors
+        )
         seeds = range(self.random_state, self.random_state + self.n_splits)
         facts: Scene = {
+            "model": MODELS[mix_settings.model],
             "p": mix_settings.p,
             "nQueries": mix_settings.n_queries,
             "nSplits": len(seeds),
@@ -144,23 +172,35 @@ class InterleaveExplorer(CorpusWidget):
         corpus = self._source
         facts |= {"name": corpus.name, "nTexts": len(corpus)}
         chosen = f"{self.interleave:g}"
+        chosen_first = {chosen: plans[chosen], **plans}
         yield from over_splits(
             corpus,
             seeds,
             settings=asdict(mix_settings),
             names=plans,
-            simulate=partial(
-                simulate_mixes, {chosen: plans[chosen], **plans}
-            ),  # that one comes first
-            show=partial(self._show_runs, facts),
+            simulate=partial(simulate_mixes, chosen_first),
+            show=partial(self._show_runs, facts, note=note),
+            max_words=mix_settings.max_words,
         )
 
     def _mix_settings(self) -> MixSettings:
-        default_p = papers_p(self.data) if self.model == "grads" else own_p(self.model)
-        return MixSettings(
-            model=self.model,
+        """Follow the paper on a named corpus, and a labelling session on the user's own."""
+        usual = MixSettings()
+        if self._has_own_data:
+            session = word_defaults(self._source)
+            usual = MixSettings(
+                model=session["model"],
+                scheme=session["word_scheme"],
+                max_words=session["max_words"],
+                skip_copies=True,
+            )
+        model = self.model or usual.model
+        default_p = papers_p(self.data) if model == "grads" else own_p(model)
+        return replace(
+            usual,
+            model=model,
             p=default_p and (self.p or default_p),
-            scheme=self.scheme,
+            scheme=self.scheme or usual.scheme,
             n_queries=self.n_queries,
             error_rate=self.error_rate,
             dont_know_rate=self.dont_know_rate,

@@ -36,6 +36,7 @@ def over_splits(
     names: Collection[str],
     simulate: Callable[[Split, Arrays], Steps],
     show: Callable[[list[Arrays]], None],
+    max_words: int = 1500,
 ) -> Iterator[tuple[float, str]]:
     """Get the named arrays of every split, and yield the share that is done and what is going on.
 
@@ -48,7 +49,7 @@ def over_splits(
     def wanted(arrays: Arrays) -> Arrays:
         return {name: arrays[name] for name in names if name in arrays}
 
-    key = _key(corpus, settings)
+    key = _key(corpus, settings | {"max_words": max_words})
     finished: list[Arrays] = []
     for done, seed in enumerate(seeds):
         file = None if key is None else _folder() / f"{key}-{seed}.npz"
@@ -58,7 +59,8 @@ def over_splits(
                 show(list(finished))
             doing = f"Split {done + 1} of {len(seeds)}"
             yield done / len(seeds), doing
-            for share, so_far in simulate(Split.of(corpus, random_state=seed), arrays):
+            steps = simulate(Split.of(corpus, max_words=max_words, random_state=seed), arrays)
+            for share, so_far in steps:
                 arrays = so_far or arrays
                 if so_far and not finished:
                     show([wanted(so_far)])
