@@ -1,4 +1,4 @@
-"""GRADS and ProbitGRADS: a session at the paper's size, and answers on all 25,000 reviews."""
+"""The word models: a session at the paper's size, and answers on 20,000 and 25,000 texts."""
 
 import os
 import statistics
@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 import alviz
 from alviz._checks import Floats, Ints, Matrix
-from alviz.dual import Oracle, ProbitGRADS
+from alviz.dual import Oracle, ProbitGRADS, SemanticGRADS
 from alviz.dual._grads import kernel_of
 from alviz.dual._loop import Loop
 from alviz.dual._policy import Policy
@@ -33,6 +33,7 @@ def rows() -> Iterator[Row]:
     yield from _session_rows()
     yield from _thread_rows()
     yield from _scale_rows()
+    yield from _semantic_rows()
 
 
 def _session_rows() -> Iterator[Row]:
@@ -160,6 +161,45 @@ def _thread_rows() -> Iterator[Row]:
             method=f"Built-in reviews, set-up included; medians of {N_SIMULATIONS} in elapsed "
             "time, taking turns. A thread for each core is what users get by default.",
         )  # fmt: skip
+
+
+def _semantic_rows() -> Iterator[Row]:
+    for name, n_classes in (("reviews-all", 2), ("banking", 20), ("banking", 77)):
+        seconds, reference, peak = in_child(_answer_by_meaning, name, n_classes)
+        yield Row(
+            f"SemanticGRADS on 20,000 texts in {n_classes} classes: an answer after 1,000", seconds,
+            reference="ProbitGRADS", theirs=reference, target=under(0.1),
+            method=f"`tell` and `ask` in the loop: the median of {N_ANSWERS}. The texts are from "
+            f"{name}; a question to the bank is joined to another of its class to make enough.",
+        )  # fmt: skip
+        yield Row(
+            "the same: peak memory", peak, unit="bytes", target=under(8e8, "bytes"),
+            method="The whole process, with the encoder.",
+        )  # fmt: skip
+
+
+def _answer_by_meaning(name: str, n_classes: int) -> tuple[float, float, float]:
+    corpus, rng = alviz.load_corpus(name), np.random.default_rng(0)
+    members = [np.flatnonzero(corpus.y == label) for label in np.unique(corpus.y)[:n_classes]]
+    if name == "banking":
+        drawn = [rng.choice(members[row % n_classes], 2) for row in range(20_000)]
+    else:
+        drawn = rng.permutation(len(corpus))[:20_000, None]
+    texts = [" ".join(corpus.texts[row] for row in rows) for rows in drawn]
+    corpus = alviz.Corpus(texts, [corpus.y[rows[0]] for rows in drawn])
+    split, medians = Split.of(corpus, test_size=100, max_words=5000, random_state=0), []
+    truth = split.truth[split.train_rows].tolist() + split.gain[1].tolist()
+    words = (split.n_documents + split.words_by_gain[:100]).tolist()
+    for model in (SemanticGRADS(), ProbitGRADS()):
+        loop = Loop(split, model, Policy(interleave=0.9, word_scheme="turns"), {}, skip_copies=True)
+        loop.answers = [(node, truth[node]) for node in [*words, *range(900)]]
+        node, times = loop.ask(), []
+        for _ in range(N_ANSWERS):
+            loop.tell(node, truth[node])
+            node, seconds = timed(loop.ask)
+            times.append(seconds)
+        medians.append((statistics.median(times), peak_memory()))
+    return medians[0][0], medians[1][0], medians[0][1]
 
 
 def _scale_rows() -> Iterator[Row]:
