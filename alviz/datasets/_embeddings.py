@@ -8,13 +8,13 @@ from concurrent.futures import wait
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-import platformdirs
+import regex
 from numpy.typing import NDArray
 
+from alviz._cache import cache_folder
 from alviz.datasets._encoder_files import EncoderError, encoder_files, in_background, pinned_name
 
 Vectors: TypeAlias = NDArray[np.float32]
@@ -23,6 +23,7 @@ DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230ab
 # Stored models were fitted to vectors that were made with these three numbers.
 _STRETCH_TOKENS, _MAX_STRETCHES, _MAX_CHARACTERS = 126, 4, 20_000
 _FUNCTION = "function:"
+_ENGLISH_TOKEN_LETTERS = 3.2  # a token of English has 3.5 to 4, and one of other languages under 3
 _TEXTS_AT_ONCE = 64  # for a function
 _STEP_SECONDS = 0.1
 
@@ -48,6 +49,16 @@ class Encoder:
 
     def __deepcopy__(self, _memo: Any) -> "Encoder":
         return self  # scikit-learn copies a model's settings, and a function may hold a network
+
+    def knows(self, texts: Sequence[str]) -> bool:
+        """Tell whether the texts are in the encoder's language. One that you chose is believed."""
+        if self.name != DEFAULT_ENCODER:
+            return True
+        # Its tokenizer keeps English words whole, and cuts others into short pieces.
+        starts = sorted(text[:300] for text in texts)[:: 1 + len(texts) // 200]
+        words = regex.findall(r"\p{L}+", " ".join(starts))
+        n_tokens = len(_network(self.name).tokens(" ".join(words))) - 2
+        return sum(map(len, words)) >= _ENGLISH_TOKEN_LETTERS * n_tokens
 
     def embedding(self, texts: Sequence[str]) -> Generator[float, None, Vectors]:
         """Embed the texts in short steps, and yield the share that is done after each.
@@ -131,15 +142,18 @@ class _Network:
                 "Pass another encoder=, or None for words alone."
             ) from error
 
+    def tokens(self, text: str) -> list[int]:
+        """Return the numbers of a text's pieces, between a first and a last marker."""
+        return self._tokenizer.encode(_encoded(text).decode(), padding=None, truncation=None).ids
+
     def read(self, text: str) -> Vectors:
         """Return the mean of the tokens' vectors, over a few evenly spread stretches of a text.
 
         Each stretch is run alone. A quantised network scales its numbers by the largest in the
         batch, so in a batch a text's vector would depend on the others.
         """
-        text = _encoded(text[:_MAX_CHARACTERS]).decode()
-        tokens = self._tokenizer.encode(text, padding=None, truncation=None).ids
-        first, body, last = tokens[:1], tokens[1:-1], tokens[1:][-1:]  # the ends are markers
+        tokens = self.tokens(text[:_MAX_CHARACTERS])
+        first, body, last = tokens[:1], tokens[1:-1], tokens[1:][-1:]
         count = int(np.clip(round(len(body) / _STRETCH_TOKENS), 1, _MAX_STRETCHES))
         means = []
         for start in np.linspace(0, max(len(body) - _STRETCH_TOKENS, 0), count, dtype=int):
@@ -187,9 +201,10 @@ def _in_cache(name: str, statement: str, values: Iterable[tuple[bytes, ...]]) ->
     """Run a statement on an encoder's store of vectors. Its keys are hashes: it holds no text."""
     import sqlite3  # a browser's Python may lack it
 
-    home = os.environ.get("ALVIZ_CACHE") or platformdirs.user_cache_dir("alviz")
     reading = f"{name} {_STRETCH_TOKENS} {_MAX_STRETCHES} {_MAX_CHARACTERS}"
-    path = Path(home, "embeddings", f"{hashlib.sha256(_encoded(reading)).hexdigest()[:16]}.sqlite")
+    path = (
+        cache_folder("embeddings") / f"{hashlib.sha256(_encoded(reading)).hexdigest()[:16]}.sqlite"
+    )
     with suppress(OSError, sqlite3.Error):  # a cache that cannot be used costs only time
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=1)) as cache, cache:

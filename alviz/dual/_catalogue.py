@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from alviz.dual._class_prior import check_prior
+from alviz.dual._class_prior import FIRST_ESTIMATE, check_prior
 from alviz.dual._estimator import DualModel
 from alviz.dual._grads import GRADS
 from alviz.dual._probit import ProbitGRADS
@@ -27,7 +27,7 @@ MODEL_NAMES = tuple(MODELS)
 _TYPES = {type(model).__name__: type(model) for model in MODELS.values()}
 _NOT_STORED = {"missing_label", "encoder"}  # a journal has a setting of its own for the encoder
 # For each setting that a model has gained, the value at which it behaves as it did before.
-_BEFORE_IT_EXISTED: dict[str, dict[str, Any]] = {"ProbitGRADS": {"smoothing": 0.0}}
+_BEFORE_IT_EXISTED: dict[str, dict[str, Any]] = {"ProbitGRADS": {"smoothing": 0.0, "edition": 1}}
 
 
 def make_model(model: Any, p: int | None = None) -> DualModel:
@@ -57,6 +57,8 @@ def describe_model(model: DualModel, classes: NDArray[Any]) -> dict[str, Any]:
     }
     if isinstance(prior := check_prior(settings.get("class_prior"), classes), np.ndarray):
         settings["class_prior"] = prior.tolist()
+    elif prior == "estimate":
+        settings["edition"] = 2
     return {"type": type(model).__name__, **settings}
 
 
@@ -65,6 +67,8 @@ def restore_model(description: dict[str, Any]) -> DualModel:
     kind = description["type"]
     settings = _BEFORE_IT_EXISTED.get(kind, {}) | description
     del settings["type"]
+    if settings.get("class_prior") == "estimate" and settings.pop("edition", 1) == 1:
+        settings["class_prior"] = FIRST_ESTIMATE
     model: DualModel = _TYPES[kind](**settings)
     if missing := model.get_params().keys() - settings.keys() - _NOT_STORED:
         raise ValueError(

@@ -1,7 +1,7 @@
 """Decision thresholds from a class prior, for scores that the kernel has centred on 0."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,18 @@ from scipy.special import expit, logit, softmax
 from alviz._checks import Floats, Matrix, check_number
 from alviz.dual._training import Scores, best_class
 
-Prior: TypeAlias = Floats | Literal["estimate"]
+Prior: TypeAlias = Floats | str
 
+# Older journals replay with this. It takes the share of the ranks where a class wins for the
+# class's share, which is too little for a small class.
+FIRST_ESTIMATE = "estimate, edition 1"
 MIN_DOCUMENTS_TO_ESTIMATE = 50  # a quantile of fewer scores does more harm than good
 _LOG_ODDS = np.linspace(-5, 5, 101)  # the shares that are weighed: 0.7% to 99.3%
 _SLOPES = np.array([1.0, 2.0, 4.0, 8.0])  # how sharply the class may change at the threshold
+_HEIGHTS = logit((np.arange(500) + 0.5) / 500)  # of evenly spread ranks
+# Where classes overlap, the smaller one also has members beyond the threshold. So its share is
+# its mean chance over all ranks, which is more than the share of the ranks where it wins.
+_SHARE_LOG_ODDS = logit(expit(_SLOPES[:, None, None] * (_LOG_ODDS[:, None] + _HEIGHTS)).mean(2))
 _GUESS_SPREAD = 0.3  # how far the first guess may be out, in log-odds
 
 
@@ -22,8 +29,8 @@ def check_prior(class_prior: Any, classes: NDArray[Any]) -> Prior | None:
     """Return None, "estimate", or the classes' shares in the order of classes."""
     if class_prior is None:
         return None
-    if isinstance(class_prior, str) and class_prior == "estimate":
-        return "estimate"
+    if isinstance(class_prior, str) and class_prior in ("estimate", FIRST_ESTIMATE):
+        return class_prior
     shares = class_prior
     if hasattr(shares, "to_dict"):  # such as value_counts(normalize=True), in its own order
         shares = shares.to_dict()
@@ -50,7 +57,7 @@ def move_thresholds(scores: Scores, features: Matrix, shares: Floats) -> Scores:
     return Scores(shifted, scores.words, scores.weights, -thresholds(scores.decide(features)))
 
 
-def estimate_shares(pool: Floats, left_out: Floats, targets: Floats) -> Floats:
+def estimate_shares(pool: Floats, left_out: Floats, targets: Floats, name: str) -> Floats:
     """Estimate the classes' shares of the documents, from where the labelled ones rank.
 
     Counting labels would not do, because the documents that were asked about are not a random
@@ -64,12 +71,14 @@ def estimate_shares(pool: Floats, left_out: Floats, targets: Floats) -> Floats:
         The documents' scores, each labelled one's as it would be without its label.
     left_out, targets : ndarray of shape (c, l_y)
         Those scores for the labelled documents, and their targets.
+    name : str
+        "estimate", or FIRST_ESTIMATE.
     """
     counts = np.bincount(best_class(pool), minlength=max(len(pool), 2)) + 1
     guesses = (counts / counts.sum())[-len(pool) :]
     if targets.size == 0:
         return np.array(guesses)
-    shares = []
+    shares, log_odds = [], _LOG_ODDS if name == FIRST_ESTIMATE else _SHARE_LOG_ODDS
     for guess, scores, labeled, sign in zip(guesses, pool, left_out, np.sign(targets), strict=True):
         # Mid-ranks, with rounding errors counted as ties, so that copies share one rank.
         ranked, tie = np.sort(scores), 1e-9 * np.abs(scores).max(initial=0)
@@ -78,6 +87,6 @@ def estimate_shares(pool: Floats, left_out: Floats, targets: Floats) -> Floats:
         margins = sign * (height + _LOG_ODDS[:, None])
         log_likelihood = [-np.log1p(np.exp(-slope * margins)).sum(axis=1) for slope in _SLOPES]
         # Student's t with 4 degrees of freedom: a few labels can overturn the guess.
-        log_prior = -2.5 * np.log1p(((_LOG_ODDS - logit(guess)) / _GUESS_SPREAD) ** 2 / 4)
-        shares.append(expit(softmax(log_likelihood + log_prior).sum(axis=0) @ _LOG_ODDS))
-    return np.array(shares)
+        log_prior = -2.5 * np.log1p(((log_odds - logit(guess)) / _GUESS_SPREAD) ** 2 / 4)
+        shares.append(expit(np.sum(softmax(log_likelihood + log_prior) * log_odds)))
+    return np.array(shares) / (sum(shares) if len(shares) > 1 and name != FIRST_ESTIMATE else 1)

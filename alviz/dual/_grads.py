@@ -127,7 +127,7 @@ class GRADS(DualModel):
             pool, rows = f_d.copy(), nodes[is_document]
             pool[:, rows] = solver.leave_one_out(alpha, t, ridge)[:, is_document]
             has_words = graph.degree[graph.documents] > 0
-            shares = estimate_shares(pool[:, has_words], pool[:, rows], t[:, is_document])
+            shares = estimate_shares(pool[:, has_words], pool[:, rows], t[:, is_document], prior)
             return move_thresholds(scores, features, shares)
 
         return learn

@@ -16,18 +16,19 @@ from scipy import linalg
 
 from alviz._checks import Floats, Ints, Matrix
 from alviz.datasets._embeddings import Vectors, unit_rows
-from alviz.dual._posterior import WORD_NOISE, LowRankKernel
+from alviz.dual._posterior import WORD_NOISE, LowRankKernel, intercept_freedom
 from alviz.dual._softmax import most_probable
 from alviz.dual._training import Scores, contrast, split_labels
 
 # These were chosen on the tuning tasks of benchmarks/dual_defaults.py. Journals replay with them.
 WORD_STRENGTH = 8.0  # a labelled word's score, in prior standard deviations, as in ProbitGRADS
-WORDS_FACTOR, MEANING_FACTOR = 3.0, 20.0  # the means of a and, at full trust, of b
-FACTOR_DOUBT = 0.3  # their standard deviations, as a share of the means
-GRAPH_VARIANCE, MEANING_VARIANCE = 3.0, 6.0  # of G; at full trust the graph's is halved
+# The meaning's constants are multiplied by the trust, and the words' by 1 − trust / 2.
+WORDS_FACTOR, MEANING_FACTOR = 4.5, 20.0  # the means of a and b
+WORDS_DOUBT, MEANING_DOUBT = 0.15, 0.3  # their standard deviations, as shares of the means
+GRAPH_VARIANCE, MEANING_VARIANCE = 5.0, 6.0  # the two parts of G's variance
 FULL_AGREEMENT = 0.5  # the correlation with the words' scores that earns the encoder full trust
 CENTRING = 0.8  # how much of a class's mean likeness to all the texts is taken off
-LABELS_FOR_INTERCEPT = 100  # an intercept that is free sooner lets a few labels tip every score
+CROWDING = 0.4  # the power by which words weaken once there are over two a class
 _ROWS_COMPARED = 2000
 
 
@@ -54,6 +55,7 @@ class _FromWords(NamedTuple):
     """What the classes' names and the labelled words say, before any document has a label."""
 
     columns: Ints
+    n_words: Ints  # of each class
     whitening: Floats  # L⁻¹, where L Lᵀ is the covariance of the labelled words' readings
     word_scores: Floats  # (classes, words)
     centres: Floats  # (classes, size of an embedding)
@@ -64,7 +66,7 @@ class SemanticLearner:
     """A function from labelled nodes and their class numbers to scores, whatever their order.
 
     ``vectors`` and ``names`` embed the documents and the classes' names, and ``word_vector`` the
-    word in a column. With embeddings of size 0 this is a model on words alone.
+    word in a column. With embeddings of size 0 and a ``most_trust`` of 0, only words count.
     """
 
     def __init__(
@@ -73,13 +75,14 @@ class SemanticLearner:
         vectors: Vectors,
         names: Vectors,
         word_vector: Callable[[int], Vectors],
+        most_trust: float,
     ) -> None:
         self.kernel, self.vectors, self.names = kernel, vectors, names
-        self._word_vector, graph = word_vector, kernel.graph
+        self._word_vector, self._most_trust, graph = word_vector, most_trust, kernel.graph
         self._document_variance = float(kernel.diagonal[graph.documents].mean()) or 1.0
         self._word_variance = float(kernel.diagonal[graph.words].mean())
         # G is centred on the mean document, so that only the intercept moves all scores at once.
-        self._mean_row: Floats = kernel.documents.mean(axis=0)
+        self._mean_row = kernel.mean_document
         self._topics = (kernel.documents @ kernel.W - self._mean_row @ kernel.W).astype(np.float32)
         self._mean_vector = vectors.mean(axis=0, dtype=np.float64)
         squared_length = np.einsum("ij,ij->i", vectors, vectors).mean(dtype=np.float64)
@@ -110,6 +113,8 @@ class SemanticLearner:
         whitening = linalg.solve_triangular(np.linalg.cholesky(readings), identity, lower=True)
         members = np.eye(n_classes)[:, codes]
         strength = 2 * WORD_STRENGTH * np.sqrt(self._word_variance / self._document_variance)
+        # Words that occur together repeat one another's evidence, so many count for less each.
+        strength /= max(len(columns) / (2 * n_classes), 1) ** CROWDING
         pulls = np.zeros((n_classes, kernel.graph.n_words))
         pulls[:, columns] = strength * (members - 1 / n_classes) @ whitening.T @ whitening
         word_scores, sums = kernel.times(pulls), self.names.copy()
@@ -117,16 +122,15 @@ class SemanticLearner:
             sums[code] += self._word_vector(column)
         centres = unit_rows(sums).astype(np.float64)
         centres -= centres.mean(axis=0)
-        trust = self._trust(word_scores, centres, members.sum(axis=1))
-        return _FromWords(columns, whitening, word_scores, centres, trust)
+        n_words = np.bincount(codes, minlength=n_classes)
+        trust = self._trust(word_scores, centres, n_words)
+        return _FromWords(columns, n_words, whitening, word_scores, centres, trust)
 
-    def _trust(self, word_scores: Floats, centres: Floats, n_words: Floats) -> float:
+    def _trust(self, word_scores: Floats, centres: Floats, n_words: Ints) -> float:
         """Return how far the encoder counts, from 0 to 1, by how well it agrees with the words.
 
         A few words are a poor judge, so they have their full say only once each class has two.
         """
-        if not self.vectors.size:
-            return 0.0
         some = slice(None, None, 1 + len(self.vectors) // _ROWS_COMPARED)
         by_words = self.kernel.documents[some] @ word_scores[n_words > 0].T
         by_meaning = self.vectors[some] @ centres[n_words > 0].T
@@ -134,7 +138,7 @@ class SemanticLearner:
         correlation = np.vdot(a, b) / (np.linalg.norm(a) * np.linalg.norm(b) or 1.0)
         agreement = np.clip(correlation / FULL_AGREEMENT, 0, 1) ** 2
         say = np.mean(n_words.clip(max=2) / 2) ** 2
-        return float(1 - say * (1 - agreement))
+        return min(float(1 - say * (1 - agreement)), self._most_trust)
 
     def _with_documents(
         self, prior: _FromWords, rows: Ints, codes: Ints
@@ -144,9 +148,10 @@ class SemanticLearner:
         X, vectors, topics = kernel.documents[rows], self.vectors[rows], self._topics[rows]
         of_graph = GRAPH_VARIANCE * (1 - trust / 2) / self._document_variance
         of_meaning = MEANING_VARIANCE * trust / self._vector_variance
-        of_intercept = min(len(rows) / LABELS_FOR_INTERCEPT, 1.0)
+        of_intercept = intercept_freedom(len(rows), prior.n_words)
         likeness_offset = CENTRING * prior.centres @ self._mean_vector
-        factors = np.array([WORDS_FACTOR, MEANING_FACTOR * trust])
+        factors = np.array([WORDS_FACTOR * (1 - trust / 2), MEANING_FACTOR * trust])
+        doubts = np.array([WORDS_DOUBT, MEANING_DOUBT]) ** 2
         means = np.array([X @ prior.word_scores.T, vectors @ prior.centres.T - likeness_offset])
         means = (factors[:, None, None] * means).reshape(2, -1)
         # The covariance of G is features · diag(variances) · featuresᵀ, and a sparse remainder.
@@ -165,11 +170,11 @@ class SemanticLearner:
             remainder = X @ (transposed @ A) - np.outer(shared, total) - shared @ A
             product: Floats = of_graph * kernel.rest * remainder + of_intercept * total
             product += features @ (variances * (features.T @ A.astype(np.float32)))
-            product += (FACTOR_DOUBT**2 * (means @ A.ravel()) @ means).reshape(shape)
+            product += (doubts * (means @ A.ravel()) @ means).reshape(shape)
             return product
 
         A = most_probable(means.sum(axis=0).reshape(shape), covariance, codes)
-        a, b = factors * (1 + FACTOR_DOUBT**2 * means @ A.ravel())
+        a, b = factors * (1 + doubts * (means @ A.ravel()))
         pulls = (transposed @ A).T - np.outer(A.sum(axis=0), mean_row)
         pulls[:, columns] -= A.T @ explained @ prior.whitening
         on_words, on_meaning = of_graph * kernel.times(pulls), of_meaning * A.T @ centred

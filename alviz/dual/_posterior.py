@@ -82,6 +82,11 @@ class LowRankKernel:
         """The prior variance of every node's score."""
         return self.variances(self.nodes)
 
+    @cached_property
+    def mean_document(self) -> Floats:
+        """The mean of the documents' rows."""
+        return np.asarray(self.documents.mean(axis=0))
+
     def column(self, node: int) -> Floats:
         """Return one column of the kernel over all nodes."""
         return self.dot(np.eye(1, self.graph.n_nodes, node)[0])
@@ -120,6 +125,16 @@ class _History(NamedTuple):
 def surprise(lead: float) -> float:
     """Return φ(lead) / Φ(lead), in a form that cannot overflow."""
     return math.sqrt(2 / math.pi) / float(erfcx(-lead / math.sqrt(2)))
+
+
+def intercept_freedom(n_documents: int, n_words: Ints) -> float:
+    """Return how far the labelled documents may move all scores at once, from 0 to 1.
+
+    An intercept that is free from the start lets a few doubtful labels tip every score one way.
+    It is freed sooner if the classes have unequal numbers of words, which tip the scores too.
+    """
+    lopsidedness = 1 - (n_words.min() + 1) / (n_words.max() + 1)
+    return float(min(max(n_documents / 100, lopsidedness), 1.0)) ** 2
 
 
 class Posterior:
@@ -171,6 +186,16 @@ class Posterior:
         others = [kept for kept in history.means if kept is not mean]
         self._history = history._replace(means=(mean, *others)[:_MEANS_KEPT])
         return mean
+
+    def from_words(self, nodes: Ints, codes: Ints) -> Floats:
+        """Return the word scores as they would be if only the words had their labels."""
+        kernel, is_word = self.kernel, nodes >= self.kernel.graph.n_documents
+        columns = nodes[is_word] - kernel.graph.n_documents
+        readings = kernel.W[columns] @ kernel.W[columns].T
+        readings += (kernel.rest + self.word_noise) * np.eye(len(columns))
+        pulls = np.zeros_like(self._prior_mean.words)
+        pulls[:, columns] = np.linalg.solve(readings, self._word_targets[codes[is_word]]).T
+        return kernel.times(pulls)
 
     def variances(self, rows: Matrix, nodes: Ints, codes: Ints) -> Floats:
         """Return xᵀ P x for each row x, after these labels."""

@@ -14,12 +14,22 @@ from alviz._checks import Floats, Ints, Matrix, check_int, check_number
 from alviz.dual._estimator import DualModel
 from alviz.dual._graph import scale_rows
 from alviz.dual._kernel import SpectralFilter
-from alviz.dual._posterior import LowRankKernel, Posterior
-from alviz.dual._training import Learner, Scores, Training, as_columns, softmax_chances
+from alviz.dual._posterior import LowRankKernel, Posterior, intercept_freedom
+from alviz.dual._training import (
+    Learner,
+    Scores,
+    Training,
+    as_columns,
+    softmax_chances,
+    split_labels,
+)
 from alviz.dual._variance import VarianceRanking
 from alviz.papers.sindhwani2009 import inverse_root
 
 _TERMS_PER_UNIT = 1.5  # of the range of the scores; the probabilities are then right to 6 digits
+# Both were chosen on the tuning tasks of benchmarks/dual_defaults.py.
+SHARPNESS = 2.2  # log-odds for each standard deviation of a score
+HOLDING_BACK = 0.35  # the power of the intercept's freedom that the rest of the model has
 
 
 @dataclass(frozen=True)
@@ -80,6 +90,9 @@ class ProbitGRADS(DualModel):
         How far from 0 a labelled word's score is, in prior standard deviations of a word.
     n_components : int, default=200
         How many of the corpus's singular vectors shape the kernel. The rest share one weight.
+    edition : {1, 2}, default=2
+        Models that were stored before there was a choice have 1, in which the first few documents
+        can tip every score one way, and the probabilities of many classes are too sure.
     missing_label : optional
         A value that means unlabelled, besides None and NaN.
 
@@ -93,6 +106,7 @@ class ProbitGRADS(DualModel):
         The predicted class of each training document.
     """
 
+    edition = 1  # for a pickle that names none
     _scores: ProbitScores
 
     def __init__(
@@ -103,6 +117,7 @@ class ProbitGRADS(DualModel):
         smoothing: float = 1.0,
         word_strength: float = 8.0,
         n_components: int = 200,
+        edition: int = 2,
         missing_label: Any = None,
     ) -> None:
         self.p = p
@@ -110,6 +125,7 @@ class ProbitGRADS(DualModel):
         self.smoothing = smoothing
         self.word_strength = word_strength
         self.n_components = n_components
+        self.edition = edition
         self.missing_label = missing_label
 
     def decision_function(self, X: Any) -> Floats:
@@ -122,15 +138,14 @@ class ProbitGRADS(DualModel):
         Returns
         -------
         ndarray of shape (m,) or (m, n_classes)
-            With two classes, positive means ``classes_[1]``, and Φ of it is that class's chance.
+            With two classes, positive means ``classes_[1]``.
         """
         return as_columns(self._standard_scores(*self._fit_and_features(X)))
 
     def predict_proba(self, X: Any) -> Floats:
         """Return each class's probability for unseen documents.
 
-        With more than two classes it is the product of the class's chances against each other
-        class, scaled so that a document's probabilities add up to 1.
+        It is the softmax of the classes' scores in standard deviations, times a constant.
 
         Parameters
         ----------
@@ -162,6 +177,8 @@ class ProbitGRADS(DualModel):
         scores = self._standard_scores(fit, features)
         if len(scores) == 1:
             scores = np.vstack([-scores, scores])
+        if self.edition > 1:
+            return softmax_chances(SHARPNESS * scores)
         return softmax_chances(_log_chances_against_all(scores))
 
     def _kernel(self, training: Training) -> LowRankKernel:
@@ -176,10 +193,21 @@ class ProbitGRADS(DualModel):
 
     def _learner(self, training: Training, classes: Any) -> Learner:
         posterior = self._posterior(training, len(classes))
+        is_first_edition = check_int(self.edition, "edition", low=1, high=2) == 1
 
         def learn(nodes: Ints, codes: Ints) -> Scores:
             _, words, documents = posterior.mean(nodes, codes)
-            weights, intercept = words * posterior.kernel.word_scale, np.zeros(len(words))
+            kernel, intercept = posterior.kernel, np.zeros(len(words))
+            rows, _, _, of_words = split_labels(nodes, codes, training.graph.n_documents)
+            freedom = intercept_freedom(len(rows), np.bincount(of_words, minlength=len(classes)))
+            if len(rows) and freedom < 1 and not is_first_edition:
+                # The first documents' labels are near coin tosses, so their effect is held back.
+                from_words = posterior.from_words(nodes, codes)
+                shift = (words - from_words) * freedom**HOLDING_BACK
+                words = from_words + shift
+                intercept = (freedom - 1) * shift @ kernel.mean_document
+                documents = (kernel.documents @ words.T + intercept).T
+            weights = words * kernel.word_scale
             return ProbitScores(documents, words, weights, intercept, nodes, codes, posterior)
 
         return learn

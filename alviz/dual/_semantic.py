@@ -22,6 +22,7 @@ from alviz.dual._training import Scores, Training, softmax_chances
 from alviz.dual._variance import VarianceRanking
 
 _ON_WORDS = ProbitGRADS()  # the graph's kernel is this model's
+_FOREIGN_TRUST = 0.3  # the most, in a language that the encoder does not know
 
 
 class SemanticGRADS(DualModel):
@@ -133,7 +134,9 @@ class SemanticGRADS(DualModel):
         names = _embedded(encoder, [name_in_words(label) for label in split.classes.tolist()])
         word_vector = cache(lambda column: _embedded(encoder, [split.vocabulary[column]])[0])
         kernel = _ON_WORDS._kernel(view.training)
-        learner = SemanticLearner(kernel, vectors[split.train_rows], names, word_vector)
+        texts = [split.corpus.texts[row] for row in split.train_rows.tolist()]
+        trust = 0.0 if encoder is None else 1.0 if encoder.knows(texts) else _FOREIGN_TRUST
+        learner = SemanticLearner(kernel, vectors[split.train_rows], names, word_vector, trust)
         return learner, Embedded(self._features(view.test), vectors[split.test_rows])
 
     def _reading_with(self, vectorizer: Any) -> Self:

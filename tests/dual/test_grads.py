@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 
 from alviz import GRADS
 from alviz.dual import _training
+from alviz.dual._class_prior import FIRST_ESTIMATE, estimate_shares
 from alviz.papers import sindhwani2009 as paper
 
 
@@ -213,6 +214,15 @@ def test_a_class_prior_beats_guessing_the_larger_class(topic_corpus, prior):
     model = GRADS(p=2, class_prior=prior).fit(X, y)
     assert model.score(X_test, test.y) > 0.94
     assert np.mean(model.transduction_ == "dog") == pytest.approx(0.1, abs=0.04)
+
+
+def test_the_estimate_counts_the_members_of_a_small_class_beyond_the_threshold():
+    rng = np.random.default_rng(0)
+    signs = np.where(rng.random((1, 4000)) < 0.15, 1.0, -1.0)
+    scores = signs + 1.3 * rng.standard_normal(signs.shape)
+    labelled = scores[:, :1000], signs[:, :1000]
+    assert estimate_shares(scores, *labelled, "estimate") == pytest.approx([0.15], abs=0.025)
+    assert estimate_shares(scores, *labelled, FIRST_ESTIMATE) < 0.11
 
 
 def test_the_floor_undoes_the_harm_of_stray_documents(topic_corpus):

@@ -6,14 +6,16 @@ import sys
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy import integrate, linalg, stats
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from scipy.stats import norm
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from alviz import simulate_dual
-from alviz.dual import ProbitGRADS, _posterior
+from alviz.dual import GRADS, ProbitGRADS, _posterior
+from alviz.dual._catalogue import describe_model, restore_model
+from alviz.dual._class_prior import FIRST_ESTIMATE
 from alviz.dual._loop import Loop
 from alviz.dual._policy import Policy, worths
 from alviz.dual._probit import _log_chances_against_all
@@ -89,14 +91,37 @@ def test_every_update_matches_the_moments_of_the_exact_posterior(random_counts):
     assert_allclose(posterior.variances(posterior.kernel.nodes, nodes, codes), np.diag(P))
 
 
-def test_a_probability_is_the_chance_of_a_positive_noisy_score(random_counts):
+def test_a_probability_follows_from_the_score_in_standard_deviations(random_counts):
     X = random_counts(N, D)
     K, S = dense_prior(X), [N, N + 1]
     k, noise = np.diag(K)[N:].mean(), 0.3 * np.diag(K)[:N].mean()
     gain = K[:N, S] @ np.linalg.inv(K[np.ix_(S, S)] + 0.1 * k * np.eye(2))
     mean, variance = gain @ [-8, 8] * np.sqrt(k), np.diag(K[:N, :N] - gain @ K[S, :N])
     model = ProbitGRADS().fit(X, word_labels=[0, 1] + [None] * (D - 2))
+    assert_allclose(model.predict_proba(X)[:, 1], expit(4.4 * mean / np.sqrt(variance + noise)))
+    model.set_params(edition=1)
     assert_allclose(model.predict_proba(X)[:, 1], stats.norm.sf(0, mean, np.sqrt(variance + noise)))
+
+
+@pytest.mark.parametrize("n_documents", [0, 10, 100])
+def test_the_first_documents_are_held_back_and_the_intercept_most(random_counts, n_documents):
+    X, words = random_counts(120, D), [0, 1] + [None] * (D - 2)
+    y = [1] * n_documents + [None] * (120 - n_documents)
+    start = ProbitGRADS().fit(X, None, words).document_scores_
+    unchecked = ProbitGRADS(edition=1).fit(X, y, words).document_scores_ - start
+    model, share = ProbitGRADS().fit(X, y, words), n_documents / 100
+    expected = share**0.7 * (unchecked - (1 - share**2) * unchecked.mean())
+    assert_allclose(model.document_scores_ - start, expected, atol=1e-10)
+    assert_array_equal(model.predict(X), model.transduction_)
+
+
+@pytest.mark.parametrize("model", [ProbitGRADS(), GRADS(class_prior="estimate")])
+def test_a_journal_that_names_no_edition_has_the_first(model):
+    described = describe_model(model, np.arange(2))
+    assert restore_model(described).get_params() == model.get_params()
+    del described["edition"]
+    changed = restore_model(described).get_params().items() - model.get_params().items()
+    assert changed in ({("edition", 1)}, {("class_prior", FIRST_ESTIMATE)})
 
 
 def test_a_document_moves_its_class_and_its_strongest_rival_only(random_counts):

@@ -82,12 +82,12 @@ def test_the_fit_is_the_mode_of_the_dense_model(topic_corpus, monkeypatch, sizes
         by_meaning -= _meaning.CENTRING * by_meaning.mean(axis=0)
         Z = (E - E.mean(axis=0)) / np.sqrt(E.var(axis=0).sum())
         prior = (1 - trust / 2) * prior + _meaning.MEANING_VARIANCE * trust * Z @ Z.T
-    values, vectors = np.linalg.eigh(prior + len(rows) / _meaning.LABELS_FOR_INTERCEPT)
+    values, vectors = np.linalg.eigh(prior + (len(rows) / 100) ** 2)
     root = vectors * np.sqrt(values.clip(0))
 
     def scores(z):
-        a, b = 1 + _meaning.FACTOR_DOUBT * z[:2]
-        means = a * _meaning.WORDS_FACTOR * by_words
+        a, b = 1 + z[:2] * [_meaning.WORDS_DOUBT, _meaning.MEANING_DOUBT]
+        means = a * _meaning.WORDS_FACTOR * (1 - trust / 2) * by_words
         means += b * _meaning.MEANING_FACTOR * trust * by_meaning
         return means + root @ z[2:].reshape(n, C)
 
@@ -105,6 +105,13 @@ def test_the_order_of_the_answers_does_not_matter(pets):
     for count in (5, 20):
         other.scores(count)
     assert_array_equal(one.row_scores(), other.row_scores())
+
+
+def test_many_words_count_for_less_each(pets, monkeypatch):
+    endings = "aa", "ab", "ac", "ad", "ae", "af"
+    crowded = labelled_loop(pets, None, 0, endings).row_scores()
+    monkeypatch.setattr(_meaning, "CROWDING", 0)
+    assert_allclose(crowded * 3**0.4, labelled_loop(pets, None, 0, endings).row_scores())
 
 
 def test_a_junk_encoder_is_not_trusted(topic_corpus):
@@ -131,6 +138,12 @@ def test_the_classes_names_alone_classify_with_the_real_encoder():
     model = SemanticGRADS().fit(list(TICKETS), classes=sorted(set(TICKETS.values())))
     assert model.transduction_.tolist() == list(TICKETS.values())
     assert model.predict(iter(["Where is the package?"])).tolist() == ["delivery"]
+
+
+def test_the_english_encoder_is_trusted_less_in_another_language():
+    german = ["Mein Paket ist nicht angekommen", "Die Rechnung nennt den falschen Betrag"]
+    assert SemanticGRADS().fit(german, classes=["Lieferung", "Rechnung"]).trust_ == 0.3
+    assert SemanticGRADS().fit(list(TICKETS), classes=["delivery", "billing"]).trust_ == 1
 
 
 def test_names_that_are_codes_say_nothing():
