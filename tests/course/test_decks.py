@@ -206,5 +206,6 @@ def test_a_deck_is_built_once_until_its_lesson_changes(tmp_path, capsys):
         paths.append(built_deck("1", tmp_path))
         assert f"<h2>{title}</h2>" in paths[-1].read_text(encoding="utf-8")
     assert capsys.readouterr().out.count("Running") == 2
+    assert {path.name for path in paths} == {"class-1.html"}  # so an edit does not end the room
     with pytest.raises(ValueError, match=r"no deck '2'\. Choose one of 1\."):
         built_deck("2", tmp_path)
