@@ -43,12 +43,17 @@ def available_memory() -> int:
     return max(0, int(min(room)))
 
 
+def fits_in_memory(n_bytes: float) -> bool:
+    """Tell whether so much more can be held."""
+    return n_bytes <= _ALWAYS_FITS or n_bytes <= available_memory()
+
+
 def require_memory(n_bytes: float, what: str, remedy: str) -> None:
     """Raise ValueError, as "<what> needs about ... <remedy>", if n_bytes would not fit."""
-    if n_bytes > _ALWAYS_FITS and n_bytes > (available := available_memory()):
+    if not fits_in_memory(n_bytes):
         raise ValueError(
             f"{what[:1].upper()}{what[1:]} needs about {format_size(n_bytes)} of memory, "
-            f"but only {format_size(available)} is available. {remedy}"
+            f"but only {format_size(available_memory())} is available. {remedy}"
         )
 
 

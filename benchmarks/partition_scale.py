@@ -62,14 +62,14 @@ def _allocated(n: int) -> int:
 def samples(n: int) -> Iterator[tuple[str, Matrix]]:
     """Yield n points of each kind."""
     # Imported here, so that the measured child process loads only what select_batch needs.
-    from alviz.datasets._text import make_vectorizer
+    from alviz.datasets._text import WordVectorizer
 
     rng = np.random.default_rng(1)
     yield "2-D (moons)", alviz.load_table("moons", n_samples=n, random_state=1).X
     yield "table (20-D normal)", rng.normal(size=(n, 20))
     texts = alviz.load_corpus("reviews-all").texts
     chosen = [texts[row] for row in rng.choice(len(texts), n, replace=False)]
-    yield "tf-idf (reviews, 1,500 words)", make_vectorizer().fit_transform(chosen)
+    yield "tf-idf (reviews, 1,500 words)", WordVectorizer().fit_transform(chosen)
 
 
 def share(X: Matrix) -> float:

@@ -71,10 +71,8 @@ def _run(options: argparse.Namespace) -> int:
     from alviz.labeling._rows import Rows
     from alviz.strategies._resolve import as_strategy
 
-    size, seed = (
-        check_int(options.batch_size, "--batch-size", low=1),
-        check_int(options.seed, "--seed"),
-    )
+    size = check_int(options.batch_size, "--batch-size", low=1)
+    seed = check_int(options.seed, "--seed")
     strategy = as_strategy(options.strategy)
     if options.output is not None and options.output.expanduser().exists():  # it may hold labels
         raise ValueError(f"--output {options.output} exists already. Choose a new file name.")

@@ -9,9 +9,9 @@ import pandas as pd
 
 from alviz._checks import Floats
 from alviz.datasets._corpus import Corpus
-from alviz.datasets._feature import Feature
 from alviz.datasets._reading.cells import fold, tidy
 from alviz.datasets._reading.columns import holds_prose, holds_words
+from alviz.datasets._reading.features import Feature
 from alviz.datasets._sheet import Sheet
 from alviz.datasets._table import Table
 

@@ -15,7 +15,7 @@ from alviz.datasets._listing import ListingVectorizer
 from alviz.datasets._phrases import count, describe_labels
 from alviz.datasets._reading.source import check_rows
 from alviz.datasets._sheet import Sheet
-from alviz.datasets._text import ExtendedVectorizer, make_vectorizer
+from alviz.datasets._text import ExtendedVectorizer, WordVectorizer
 from alviz.datasets._words import SPLITTINGS, StopWords, plain_text, split_words, stop_list
 
 
@@ -124,8 +124,9 @@ def new_vectorizer(
 ) -> Any:
     """Return a fresh, unfitted vectoriser. The user's own keeps its own settings."""
     if corpus._own_vectorizer is None:
-        stop_words = corpus.stop_words
-        first = make_vectorizer(max_words=max_words, stop_words=stop_words, weighting=weighting)
+        stop_words = list(corpus.stop_words)
+        first = WordVectorizer(max_words=max_words, stop_words=stop_words, weighting=weighting)
+        first._check_settings()
         if corpus._splitting == 1:
             return first
         return ExtendedVectorizer(**first.get_params(), splitting=corpus._splitting)

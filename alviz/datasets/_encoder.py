@@ -12,7 +12,6 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from alviz._checks import Floats, Ints
-from alviz.datasets._feature import Feature
 from alviz.datasets._phrases import listed
 from alviz.datasets._reading.cells import (
     as_number,
@@ -22,7 +21,7 @@ from alviz.datasets._reading.cells import (
     fold,
     looks_like_gap,
 )
-from alviz.datasets._reading.features import spread_vectors
+from alviz.datasets._reading.features import Feature, spread_vectors
 from alviz.datasets._reading.read import read_source
 from alviz.datasets._reading.source import FileOptions, Source
 from alviz.datasets._table import Table, apply_codings, fit_coding

@@ -72,7 +72,7 @@ class FittedFeatures:
     train_rows : array-like of int, optional
         By default all rows.
     max_words, weighting
-        For a corpus; see `make_vectorizer`.
+        For a corpus; see `WordVectorizer`.
     extra_words : sequence of str
         Words, symbols and phrases that join the vocabulary beyond max_words.
     read_once : bool

@@ -7,7 +7,6 @@ import pandas as pd
 
 from alviz._checks import Seed, check_choice, frozen
 from alviz._limits import require_memory
-from alviz.datasets._feature import Feature, describe
 from alviz.datasets._named import catalogue
 from alviz.datasets._named.bundled_tables import bundled_frame, toy_frame
 from alviz.datasets._named.stored import paper_frame
@@ -20,7 +19,7 @@ from alviz.datasets._reading.columns import (
     take_index,
     take_labels,
 )
-from alviz.datasets._reading.features import read_features, spread_vectors
+from alviz.datasets._reading.features import Feature, describe, read_features, spread_vectors
 from alviz.datasets._reading.read import read_source
 from alviz.datasets._reading.source import SMALLER, FileOptions, Source
 from alviz.datasets._sheet import Sheet

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from alviz._checks import Bools, Floats, Ints
-from alviz.datasets._feature import Feature
+from alviz.datasets._reading.features import Feature
 from alviz.datasets._sheet import Sheet
 
 

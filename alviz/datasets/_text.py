@@ -44,10 +44,12 @@ class WordCounts(NamedTuple):
 
 
 class WordVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Count or weigh the words that occur in the most documents; see `make_vectorizer`.
+    """Count or weigh the words that occur in the most documents.
 
     scikit-learn's ``max_features`` ranks words by their total count instead, which is not the
-    protocol of Sindhwani et al. (2009).
+    protocol of Sindhwani et al. (2009). Here ties go alphabetically, and ``max_words=None`` keeps
+    all. ``stop_words`` is as in `Corpus`. ``weighting`` is "counts", or "tfidf" for scikit-learn's:
+    smoothed, with rows of unit length.
     """
 
     # `ExtendedVectorizer` has these as parameters. Older pickles rely on the values here.
@@ -232,25 +234,3 @@ def _as_list(texts: Iterable[str]) -> list[str]:
                 "Use '' for a missing text."
             )
     return listed
-
-
-def make_vectorizer(
-    *, max_words: int | None = 1500, stop_words: StopWords = "default", weighting: str = "tfidf"
-) -> WordVectorizer:
-    """Return an unfitted scikit-learn transformer from raw texts to a sparse matrix.
-
-    Parameters
-    ----------
-    max_words : int or None
-        Keep this many words, those in the most documents; ties go alphabetically. None keeps all.
-    stop_words : "default", "english", list of str or None
-        "english" is scikit-learn's list; "default" is that list without negations and nouns.
-    weighting : "tfidf" or "counts"
-        tf-idf is scikit-learn's: smoothed, with rows of unit length.
-    """
-    words = stop_list(stop_words)
-    if not isinstance(stop_words, str | None):
-        stop_words = sorted(words)
-    vectorizer = WordVectorizer(max_words=max_words, stop_words=stop_words, weighting=weighting)
-    vectorizer._check_settings()
-    return vectorizer

@@ -130,10 +130,8 @@ def named_strategies(strategies: Any, classes: Any, learner: Any = None) -> dict
     if isinstance(strategies, Mapping):
         names, given = [str(name) for name in strategies], list(strategies.values())
     else:
-        names, given = (
-            [],
-            list(strategies) if isinstance(strategies, list | tuple) else [strategies],
-        )
+        names = []
+        given = list(strategies) if isinstance(strategies, list | tuple) else [strategies]
     if not given:
         raise ValueError("strategies is empty. Give at least one, such as ['matrix', 'random'].")
     found = [as_strategy(strategy, learner=learner) for strategy in given]

@@ -49,10 +49,8 @@ def labeled_data(data: Any, test: Any = None, labeled: Any = None) -> LabeledDat
         y = label_array(data[1], length=source.shape[0])
     elif isinstance(data, Corpus) or (isinstance(data, str) and data in CORPORA):
         source = load_corpus(data)
-        y, identity = (
-            source.y,
-            [checksum(source.texts), new_vectorizer(with_oldest_splitting(source))],
-        )
+        y = source.y
+        identity = [checksum(source.texts), new_vectorizer(with_oldest_splitting(source))]
     else:
         source = load_table(data)
         y, identity = source.y, source.X

@@ -10,10 +10,12 @@ from alviz._checks import Floats, Matrix, check_choice, check_matrix, check_numb
 from alviz.papers import guo2010
 
 KernelChoice: TypeAlias = str | Callable[[Any, Any], Any]
+KernelSettings: TypeAlias = tuple[KernelChoice, float | None, float]  # the kernel, τ and δ
 KERNELS = ("rbf", "linear", "cosine", "precomputed")
 
 MEDIAN_SAMPLE = 3000
 _MAX_LITERAL_TERMS = 20_000  # beyond this, distances by a matrix product are quicker
+_TILE = 128
 _CANCELLATION = 1e-6  # a distance this much below the norms has lost six of its digits
 LARGEST = 1e100  # a product of two numbers between 1 / LARGEST and LARGEST is still a float
 
@@ -144,7 +146,7 @@ def covariance(
     return sigma
 
 
-def _symmetrise(K: Floats, tile: int = 128) -> None:
+def _symmetrise(K: Floats) -> None:
     """Average away, in place, the asymmetry that single precision leaves; refuse any more."""
     if K.shape[0] != K.shape[1]:
         raise ValueError(
@@ -153,9 +155,9 @@ def _symmetrise(K: Floats, tile: int = 128) -> None:
         )
     size = np.abs(K.diagonal()).max()
     # Tile by tile, because reading a whole large matrix transposed misses the cache throughout.
-    for top in range(0, len(K), tile):
-        for left in range(top, len(K), tile):
-            rows, columns = slice(top, top + tile), slice(left, left + tile)
+    for top in range(0, len(K), _TILE):
+        for left in range(top, len(K), _TILE):
+            rows, columns = slice(top, top + _TILE), slice(left, left + _TILE)
             mismatch = np.abs(K[rows, columns] - K[columns, rows].T)
             worst = mismatch.max()
             if worst > 1e-4 * size:

@@ -19,11 +19,12 @@ from alviz._checks import (
     check_rng,
     frozen,
 )
-from alviz._limits import available_memory, require_memory
+from alviz._limits import fits_in_memory, require_memory
 from alviz._steps import Steps, finish
 from alviz.partition._kernels import (
     MEDIAN_SAMPLE,
     KernelChoice,
+    KernelSettings,
     check_kernel,
     covariance,
     is_precomputed,
@@ -119,11 +120,6 @@ def select_batch(
     return finish(solve(problem, batch_size, method, settings, rng, features))
 
 
-def fits_in_memory(n_bytes: float) -> bool:
-    """Tell whether so much more can be held. A small request is spared the look at the system."""
-    return n_bytes <= 2**20 or n_bytes <= available_memory()
-
-
 def takes_large_path(n: int, method: str, kernel: KernelChoice, approximate: bool | None) -> bool:
     """Choose the path, or refuse at once if neither can do the work."""
     approximate = check_choice(approximate, "approximate", (None, True, False))
@@ -156,7 +152,7 @@ def search_large(
     labeled: Ints,
     candidates: Ints,
     method: str,
-    kernel_settings: tuple[KernelChoice, float | None, float],
+    kernel_settings: KernelSettings,
     progress: bool,
 ) -> Steps[list[Move]]:
     """Run the large-pool path on checked arguments. The batch is that of the last move."""

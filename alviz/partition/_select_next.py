@@ -13,10 +13,11 @@ import numpy as np
 from scipy import linalg, sparse
 
 from alviz._checks import Floats, Ints, Matrix
+from alviz._limits import fits_in_memory
 from alviz._steps import Steps
-from alviz.partition._kernels import KernelChoice, covariance
+from alviz.partition._kernels import KernelSettings, covariance
 from alviz.partition._problem import TIE, LazyMatrix, Objective, Problem, cholesky
-from alviz.partition._select import fits_in_memory, search_large, takes_large_path
+from alviz.partition._select import search_large, takes_large_path
 from alviz.partition._solve import Options, solve
 from alviz.partition._solvers.greedy import Residual, greedy, swap
 
@@ -81,7 +82,7 @@ class Rounds:
 @dataclass(frozen=True)
 class _Kept:
     X: Matrix
-    settings: tuple[KernelChoice, float | None, float]
+    settings: KernelSettings
     rounds: Rounds
 
 
@@ -97,20 +98,17 @@ def forget() -> None:
 def select_next(
     X: Matrix,
     batch_size: int,
-    *,
     labeled: Ints,
     candidates: Ints,
     method: str,
-    kernel: KernelChoice,
-    tau: float | None,
-    noise: float,
-    random_state: np.random.Generator,
+    settings: KernelSettings,
+    rng: np.random.Generator,
 ) -> Steps[tuple[Ints, Iterator[Floats]]]:
     """Return `select_batch`'s rows, and every candidate's gain before each of them is added.
 
     The arguments must be checked already, with 1 ≤ batch_size ≤ len(candidates).
     """
-    settings = kernel, tau, noise
+    kernel = settings[0]
     is_small = X.shape[0] <= MAX_ROWS and X.size <= MAX_ROWS**2
     # A callable may have changed since the last call, unseen.
     if method in _SEARCHES and is_small and not callable(kernel):
@@ -134,13 +132,11 @@ def select_next(
     yield
     problem = Problem(sigma, labeled, candidates)
     yield
-    batch = yield from solve(problem, batch_size, method, Options(), random_state)
+    batch = yield from solve(problem, batch_size, method, Options(), rng)
     return batch.indices, _gains(problem, batch.indices)
 
 
-def _take_kept(
-    X: Matrix, settings: tuple[KernelChoice, float | None, float], labeled: Ints
-) -> _Kept | None:
+def _take_kept(X: Matrix, settings: KernelSettings, labeled: Ints) -> _Kept | None:
     kept = _kept.pop("last", None)
     if kept and kept.settings == settings and kept.rounds.can_reach(labeled) and _equal(kept.X, X):
         return kept

@@ -1,4 +1,7 @@
-"""Figures for slides and papers. Each ``plot_x(result, ax=None)`` returns the axes it drew on."""
+"""Figures for slides and papers.
+
+Each ``plot_x(result, ax=None)`` draws on ``ax``, by default a new figure's, and returns the axes.
+"""
 
 import lazy_loader
 

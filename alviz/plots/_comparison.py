@@ -26,14 +26,8 @@ def plot_learning_curves(
     result : DataFrame
         As `alviz.experiments.compare_strategies` returns. The score is that of its `scoring`, or
         else accuracy.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
     confidence : float
         The level of the band: Student's t interval for the mean over repeats.
-
-    Returns
-    -------
-    Axes
     """
     curves = learning_curves(result, confidence=confidence)
     measure = measure_of(result)
@@ -68,13 +62,8 @@ def plot_significance(
     ----------
     result : DataFrame
         As `alviz.experiments.compare_strategies` returns, with two or more repeats.
-    ax : Axes, optional
     strategy : str, optional
         The one to compare with the others; by default the first.
-
-    Returns
-    -------
-    Axes
     """
     table = standings(result, strategy)
     cells = [

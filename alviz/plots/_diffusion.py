@@ -62,14 +62,8 @@ def plot_diffusion(
     ----------
     model : GRADS
         Fitted.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
     texts, words : sequence of str, optional
         A name for each row and for each column of X; by default their positions.
-
-    Returns
-    -------
-    Axes
     """
     if not isinstance(model, GRADS):
         raise ValueError(f"model must be a fitted alviz.GRADS, not {model!r}.")

@@ -104,14 +104,8 @@ def plot_word_race(
     runs : mapping
         For each name, a result of `alviz.simulate_dual`, or several to average over the queries
         that they all reach.
-    ax : Axes, optional
-        Where to draw; by default a new figure.
     show : {"accuracy", "hits"}
         "hits" counts the questions about words that got a label.
-
-    Returns
-    -------
-    Axes
     """
     check_choice(show, "show", _AXIS_NAMES)
     curves = {}

@@ -32,13 +32,8 @@ def plot_remaining_variance(
     X : array-like of shape (n, d)
         Above two features, the shading is a slice through the first two principal components.
     batch : positions, boolean mask or Batch
-    ax : Axes, optional
     labeled, tau, noise
         As in `alviz.select_batch`.
-
-    Returns
-    -------
-    Axes
     """
     matrix = check_matrix(X)
     n = matrix.shape[0]

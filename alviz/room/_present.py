@@ -1,14 +1,16 @@
-"""Running a room, from its start to Ctrl+C."""
+"""Running a room, from its start to Ctrl+C, with a simulated crowd if it is a rehearsal."""
 
 import asyncio
+import itertools
+import math
+import random
 import webbrowser
 from pathlib import Path
 
-from alviz.room._crowd import simulate_crowd
 from alviz.room._log import Log
 from alviz.room._network import LOOPBACK, listen, local_addresses, make_room_for_phones
 from alviz.room._own_pace import lead_games
-from alviz.room._room import Room
+from alviz.room._room import Question, Room
 from alviz.room._server import room_server
 from alviz.room._sockets import Audience
 
@@ -52,7 +54,7 @@ async def present(
             tasks.create_task(audience.keep_informed())
             tasks.create_task(lead_games(room))
             if n_simulated:
-                tasks.create_task(simulate_crowd(room, n_simulated))
+                tasks.create_task(_simulate_crowd(room, n_simulated))
             link = f"{local}/deck?token={log.token}"
             if opens_browser and await asyncio.to_thread(webbrowser.open, link):
                 _say(f"The deck is open in your browser, at {local}/deck")
@@ -65,6 +67,29 @@ async def present(
         if room.has_votes:
             log.path.with_suffix(".csv").write_bytes(room.to_csv())
             _say(f"The votes are in {log.path.with_suffix('.csv').resolve()}")
+
+
+_TICK_SECONDS = 0.1
+_CHANCE_TO_ANSWER = 0.1  # in each tick
+_CHANCE_TO_AGREE = 0.7  # with the simulated oracle about a word; otherwise any answer is as likely
+
+
+async def _simulate_crowd(room: Room, size: int) -> None:
+    """Answer each open question within a few seconds, as so many phones."""
+    phones = [f"Simulated {number}" for number in range(1, size + 1)]
+    room.connected.update(phones)
+    for phone in phones:
+        room.rename(phone, phone)
+    while True:
+        await asyncio.sleep(_TICK_SECONDS)
+        if (question := room.question) is None or not room.is_open:
+            continue
+        for phone in phones:
+            word = question.word_for(phone)
+            if word is None or question.answer_of(phone, word) is not None:
+                continue
+            if random.random() < _CHANCE_TO_ANSWER:
+                room.vote(phone, question.id, word, _answer(question, word))
 
 
 def _introduce(room: Room, addresses: list[str], *, is_reachable: bool) -> None:
@@ -80,3 +105,19 @@ def _introduce(room: Room, addresses: list[str], *, is_reachable: bool) -> None:
 
 def _say(text: str) -> None:
     print(text, flush=True)
+
+
+def _answer(question: Question, word: str) -> list[int]:
+    options = range(len(question.options))
+    if points := question.points:
+        # People tend to spread their points out.
+        def narrowest_gap(batch: list[int]) -> float:
+            pairs = itertools.combinations(batch, 2)
+            return min((math.dist(points[i], points[j]) for i, j in pairs), default=0)
+
+        return max((random.sample(options, question.size) for _ in range(5)), key=narrowest_gap)
+    if word in question.likely:
+        agrees = random.random() < _CHANCE_TO_AGREE
+        return [question.likely[word] if agrees else random.choice(options)]
+    leaning = random.Random(question.id)  # the same for the whole crowd
+    return random.choices(options, [0.2 + leaning.random() for _ in options])

@@ -123,8 +123,8 @@ class Foreign(Strategy):
             )
             raise ValueError(
                 f"strategy {self._name} does not choose rows for a classifier: its query method "
-                f"{fault}. Use a pool "
-                "strategy for classification, or call it from a function of your own."
+                f"{fault}. Use a pool strategy for classification, or call it from a function of "
+                "your own."
             )
         return _match_arguments(self.strategy.query, basics)[1]
 

@@ -1,7 +1,5 @@
 """Batch active learning by diverse gradient embeddings."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from alviz.partition._kernels import dense, squared_norms
@@ -10,7 +8,6 @@ from alviz.strategies._pool import Picks, Pool
 from alviz.strategies._scoring import ScoringStrategy, falling_back, fell_back
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class BADGE(ScoringStrategy):
     """Pick rows whose labels would move the model far, in different directions (Ash et al. 2020).
 
@@ -20,12 +17,7 @@ class BADGE(ScoringStrategy):
     to its g's squared distance from the nearest pick's. X should be centred, or be embeddings or
     word weights, since a row near 0 has no gradient. Any number of classes.
 
-    Parameters
-    ----------
-    learner : scikit-learn classifier, optional
-        By default logistic regression, or in an experiment its learner.
-    missing_label, random_state
-        See `Strategy`.
+    ``learner``, ``missing_label`` and ``random_state`` are as in `Strategy`.
     """
 
     _reason = "This row's label should move the model far, and not as the rest of its batch does."

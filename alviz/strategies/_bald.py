@@ -27,12 +27,7 @@ class BALD(ScoringStrategy):
     of classes, and scikit-learn's (from 1.7) on two. Any other learner is bagged into a committee
     of 10. Nothing keeps a batch diverse. Any number of classes.
 
-    Parameters
-    ----------
-    learner : scikit-learn classifier, optional
-        By default logistic regression, or in an experiment its learner.
-    missing_label, random_state
-        See `Strategy`.
+    ``learner``, ``missing_label`` and ``random_state`` are as in `Strategy`.
     """
 
     _scores_rows_alone = True

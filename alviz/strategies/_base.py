@@ -30,7 +30,9 @@ class Choice:
 class Strategy(BaseEstimator):  # type: ignore[misc]
     """A rule for choosing the next rows to label; see `query`.
 
-    To write your own, write a function and see `as_strategy`. Every strategy takes:
+    To write your own, write a function and see `as_strategy`. One that fits a classifier takes
+    any of scikit-learn's as ``learner``: by default logistic regression, or in an experiment its
+    learner. Every strategy takes:
 
     Parameters
     ----------

@@ -24,9 +24,7 @@ class Committee(ScoringStrategy):
     ----------
     n_members : int
         The size of the committee.
-    learner : scikit-learn classifier, optional
-        By default logistic regression, or in an experiment its learner.
-    missing_label, random_state
+    learner, missing_label, random_state
         See `Strategy`.
     """
 

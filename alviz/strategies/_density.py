@@ -29,9 +29,7 @@ class Density(ScoringStrategy):
         β; at 0 this is uncertainty sampling.
     tau : float, optional
         τ. By default τ² is the median non-zero squared distance.
-    learner : scikit-learn classifier, optional
-        By default logistic regression, or in an experiment its learner.
-    missing_label, random_state
+    learner, missing_label, random_state
         See `Strategy`.
     """
 
@@ -48,9 +46,8 @@ class Density(ScoringStrategy):
     def _utility(self, pool: Pool) -> Utility:
         model = self._fit(pool)
         others = pool.X[sample(pool.unlabeled, MAX_SAMPLE, pool.rng)]
-        tau = self.tau or median_tau(
-            pool.X[sample(np.arange(len(pool.codes)), MAX_SAMPLE, pool.rng)]
-        )
+        every_row = np.arange(len(pool.codes))
+        tau = self.tau or median_tau(pool.X[sample(every_row, MAX_SAMPLE, pool.rng)])
 
         def information_density(rows: Matrix) -> Floats:
             blocks = (rows[start : start + BLOCK] for start in range(0, rows.shape[0], BLOCK))

@@ -23,19 +23,11 @@ class ExpectedError(ScoringStrategy):
     taken over a random 500 rows, and only a random 50 candidates are tried. Nothing keeps a batch
     diverse. Any number of classes.
 
-    Parameters
-    ----------
-    learner : scikit-learn classifier, optional
-        By default logistic regression, or in an experiment its learner.
-    missing_label, random_state
-        See `Strategy`.
+    ``learner``, ``missing_label`` and ``random_state`` are as in `Strategy`.
     """
 
+    _name = "Expected error"
     _reason = "The model expects this row's label to remove many of its errors."
-
-    @property
-    def _name(self) -> str:
-        return "Expected error"
 
     def _utility(self, pool: Pool) -> Utility:
         model = self._fit(pool)

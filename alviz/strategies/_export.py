@@ -15,17 +15,9 @@ from alviz.strategies._resolve import as_strategy
 def to_skactiveml(strategy: Any) -> Any:
     """Return a strategy as a subclass of scikit-activeml's, which its plots and wrappers demand.
 
-    Its `query` also takes ``clf``, for a strategy with no learner of its own. Needs
-    ``pip install scikit-activeml``.
-
-    Parameters
-    ----------
-    strategy
-        Anything that `as_strategy` takes.
-
-    Returns
-    -------
-    skactiveml.base.SingleAnnotatorPoolQueryStrategy
+    `strategy` is anything that `as_strategy` takes. The result is a
+    ``SingleAnnotatorPoolQueryStrategy`` whose `query` also takes ``clf``, for a strategy with no
+    learner of its own. Needs ``pip install scikit-activeml``.
     """
     strategy = as_strategy(strategy)
     try:

@@ -22,9 +22,7 @@ class Find(ScoringStrategy):
     ----------
     label
         The class to look for.
-    learner : scikit-learn classifier, optional
-        By default logistic regression, or in an experiment its learner.
-    missing_label, random_state
+    learner, missing_label, random_state
         See `Strategy`.
     """
 

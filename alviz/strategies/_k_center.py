@@ -17,10 +17,7 @@ class KCenter(Strategy):
     Gonzalez (1985), which Sener and Savarese (2018) use to choose a core-set. With nothing
     labelled, the first pick is the row nearest the mean. Any number of classes.
 
-    Parameters
-    ----------
-    missing_label, random_state
-        See `Strategy`.
+    ``missing_label`` and ``random_state`` are as in `Strategy`.
     """
 
     _blind_until = np.inf

@@ -1,7 +1,5 @@
 """Typical rows: the one nearest the centre of each cluster."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 
@@ -16,7 +14,6 @@ MAX_LABELED = 300
 MAX_ITERATIONS = 50
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class KMeans(Strategy):
     """Cluster the rows by k-means, and pick the row nearest each centre.
 
@@ -25,18 +22,12 @@ class KMeans(Strategy):
     places. The utility falls with the squared distance to their centres. In a large pool, a
     random 1,000 candidates and 300 labelled rows are clustered. Any number of classes.
 
-    Parameters
-    ----------
-    missing_label, random_state
-        See `Strategy`.
+    ``missing_label`` and ``random_state`` are as in `Strategy`.
     """
 
     _blind_until = np.inf
+    _name = "k-means"
     _reason = "This row is typical of a group of rows that has no label yet."
-
-    @property
-    def _name(self) -> str:
-        return "k-means"
 
     def _select(self, pool: Pool, picks: Picks) -> None:
         size = max(MAX_CANDIDATES, 3 * picks.size)

@@ -1,19 +1,14 @@
 """Typical rows first, and then typical ones among those that the learner is unsure of."""
 
-from dataclasses import dataclass
-from typing import Any
-
-from alviz.strategies._base import Strategy
 from alviz.strategies._k_means import KMeans, take_centres
-from alviz.strategies._learner import check_confidence
 from alviz.strategies._pool import Picks, Pool
+from alviz.strategies._scoring import ScoringStrategy
 from alviz.strategies._shortlist import N_EXPLORED, by_margin
 
 SHORTLIST_PER_PICK = 5
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class KMeansMargin(Strategy):
+class KMeansMargin(ScoringStrategy):
     """Cluster the rows that the learner is unsure of, and pick one of each (Zhdanov 2019).
 
     It is `KMeans` until 20 rows have a label. Then it takes the 5 × `batch_size` rows of smallest
@@ -21,25 +16,12 @@ class KMeansMargin(Strategy):
     is the gap between the two likeliest classes' probabilities. While some class has under a fifth
     of an equal share of the labels, the margin alone chooses. Any number of classes.
 
-    Parameters
-    ----------
-    learner : scikit-learn classifier, optional
-        By default logistic regression, or in an experiment its learner.
-    missing_label, random_state
-        See `Strategy`.
+    ``learner``, ``missing_label`` and ``random_state`` are as in `Strategy`.
     """
 
     _blind_until = N_EXPLORED
+    _name = "k-means-margin"
     _reason = KMeans._reason
-
-    learner: Any = None
-
-    @property
-    def _name(self) -> str:
-        return "k-means-margin"
-
-    def _check_settings(self) -> None:
-        check_confidence(self.learner)
 
     def _select(self, pool: Pool, picks: Picks) -> None:
         if len(pool.labeled) < N_EXPLORED:

@@ -48,16 +48,9 @@ class Matrix(Strategy):
         check_number(self.noise, "noise")
 
     def _select_in_steps(self, pool: Pool, picks: Picks) -> Steps[None]:
+        settings = self.kernel, self.tau, self.noise
         rows, gains = yield from select_next(
-            pool.X,
-            picks.size,
-            labeled=pool.labeled,
-            candidates=pool.candidates,
-            method=self.method,
-            kernel=self.kernel,
-            tau=self.tau,
-            noise=self.noise,
-            random_state=pool.rng,
+            pool.X, picks.size, pool.labeled, pool.candidates, self.method, settings, pool.rng
         )
         if not picks.keeps_utilities:
             picks.take_rows(rows, self._name)

@@ -1,16 +1,14 @@
 """Matrix partition to explore, and then among the rows that the learner is unsure of."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from alviz._checks import Ints
 from alviz._steps import Steps
-from alviz.strategies._base import Strategy
-from alviz.strategies._learner import check_confidence
 from alviz.strategies._matrix import Matrix
 from alviz.strategies._pool import Picks, Pool, sample
+from alviz.strategies._scoring import ScoringStrategy
 from alviz.strategies._shortlist import N_EXPLORED, by_margin
 
 SHORTLIST_PER_PICK = 3
@@ -18,8 +16,7 @@ MAX_UNLABELED = 1000
 MAX_LABELED = 500
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
-class MatrixMargin(Strategy):
+class MatrixMargin(ScoringStrategy):
     """Pick a diverse batch among the rows that the learner is unsure of.
 
     It is `Matrix` until 20 rows have a label, and then `Matrix` among the 3 × `batch_size` rows of
@@ -32,25 +29,12 @@ class MatrixMargin(Strategy):
     fifth of an equal share of the labels, the batch is therefore simply that of smallest margin.
     Any number of classes.
 
-    Parameters
-    ----------
-    learner : scikit-learn classifier, optional
-        By default logistic regression, or in an experiment its learner.
-    missing_label, random_state
-        See `Strategy`.
+    ``learner``, ``missing_label`` and ``random_state`` are as in `Strategy`.
     """
 
     _blind_until = N_EXPLORED
+    _name = "Matrix-margin"
     _reason = Matrix._reason
-
-    learner: Any = None
-
-    @property
-    def _name(self) -> str:
-        return "Matrix-margin"
-
-    def _check_settings(self) -> None:
-        check_confidence(self.learner)
 
     def _select_in_steps(self, pool: Pool, picks: Picks) -> Steps[None]:
         if len(pool.labeled) >= N_EXPLORED:

@@ -7,10 +7,7 @@ from alviz.strategies._pool import Picks, Pool
 class Random(Strategy):
     """Pick uniformly at random, without replacement. Any number of classes.
 
-    Parameters
-    ----------
-    missing_label, random_state
-        See `Strategy`.
+    ``missing_label`` and ``random_state`` are as in `Strategy`.
     """
 
     _scores_rows_alone = True

@@ -16,7 +16,7 @@ from alviz.strategies._pool import Picks, Pool, Utility, sample
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ScoringStrategy(Strategy):
-    """A strategy that defines only `_utility`. Nothing keeps its batch diverse."""
+    """A strategy with a learner. Unless it overrides `_select`, its batch is the top `_utility`."""
 
     learner: Any = None
 

@@ -32,14 +32,11 @@ class SvmD(Strategy):
 
     _two_classes_only = True
     _scores_rows_alone = True
+    _name = "svmD"
     _reason = "This row is near the boundary between the classes, and unlike the rest of its batch."
 
     trade_off: float = 0.5
     C: float = 1.0
-
-    @property
-    def _name(self) -> str:
-        return "svmD"
 
     def _check_settings(self) -> None:
         check_number(self.trade_off, "trade_off", high=1)

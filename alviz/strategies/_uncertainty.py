@@ -17,16 +17,14 @@ MEASURES = ("least_confident", "margin", "entropy")
 class Uncertainty(ScoringStrategy):
     """Pick the rows that the learner is least sure of (Lewis and Gale 1994).
 
-    Nothing keeps a batch diverse. Any number of classes; for two, the measures agree.
+    Nothing keeps a batch diverse. Any number of classes; for two, the measures agree. If the
+    learner has no `predict_proba`, a softmax of `decision_function` stands in.
 
     Parameters
     ----------
     measure : {"least_confident", "margin", "entropy"}
         With class probabilities p₁ ≥ p₂ ≥ …: 1 − p₁, or 1 − (p₁ − p₂), or −Σ p ln p.
-    learner : scikit-learn classifier, optional
-        By default logistic regression, or in an experiment its learner. If it has no
-        `predict_proba`, a softmax of `decision_function` stands in.
-    missing_label, random_state
+    learner, missing_label, random_state
         See `Strategy`.
     """
 

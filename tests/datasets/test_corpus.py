@@ -17,9 +17,8 @@ from alviz import Corpus, load_corpus
 from alviz.datasets import _text
 from alviz.datasets._corpus import new_vectorizer
 from alviz.datasets._named.classroom import suits_a_classroom
-from alviz.datasets._snippet import snippet
-from alviz.datasets._text import make_vectorizer
-from alviz.datasets._words import locate_words, split_words
+from alviz.datasets._text import WordVectorizer
+from alviz.datasets._words import locate_words, snippet, split_words
 
 TEXTS = ["The plot is not good", "good good good good fun", "dull plot", "a dull, dull film"]
 
@@ -84,14 +83,14 @@ def test_lists_of_texts(wrap):
 
 def test_equals_scikit_learn_on_plain_english():
     texts = [re.sub("[^a-zA-Z]", " ", text) for text in load_corpus().texts[:100]]
-    ours = make_vectorizer(max_words=None, stop_words="english").fit(texts[:70])
+    ours = WordVectorizer(max_words=None, stop_words="english").fit(texts[:70])
     theirs = TfidfVectorizer(stop_words="english").fit(texts[:70])
     assert ours.get_feature_names_out().tolist() == theirs.get_feature_names_out().tolist()
     np.testing.assert_allclose(ours.transform(texts).toarray(), theirs.transform(texts).toarray())
 
 
 def test_vocabulary_goes_by_documents_then_alphabet():
-    vectorizer = clone(make_vectorizer(max_words=2, weighting="counts"))
+    vectorizer = clone(WordVectorizer(max_words=2, weighting="counts"))
     counts = vectorizer.fit_transform(["zoo zoo zoo zoo cat", "cat bee", "ant", "bee ant cat"])
     assert vectorizer.get_feature_names_out().tolist() == ["ant", "cat"]
     assert counts.toarray().tolist() == [[0, 1], [0, 1], [1, 0], [1, 1]]
@@ -102,7 +101,7 @@ def test_vocabulary_goes_by_documents_then_alphabet():
 def test_vocabulary_limit(monkeypatch):
     monkeypatch.setattr(_text, "MAX_VOCABULARY", 3)
     with pytest.raises(ValueError, match=r"over the limit.*max_words"):
-        make_vectorizer(max_words=None).fit(TEXTS)
+        WordVectorizer(max_words=None).fit(TEXTS)
 
 
 @pytest.mark.parametrize(
@@ -216,9 +215,9 @@ def test_matrix_in_a_file(save):
         (lambda: load_corpus([[1, 2], [3, -1]]), "row 1, column 1"),
         (lambda: load_corpus(np.eye(2), words=["a"]), "each of the 2 columns"),
         (lambda: load_corpus(pd.DataFrame({"a": [1], "class": [1]})), "labels or a word"),
-        (lambda: make_vectorizer().fit(["the a", ""]), "no words"),
-        (lambda: make_vectorizer().fit(TEXTS).transform("dull"), "in a list"),
-        (lambda: make_vectorizer(weighting="binary"), "weighting"),
+        (lambda: WordVectorizer().fit(["the a", ""]), "no words"),
+        (lambda: WordVectorizer().fit(TEXTS).transform("dull"), "in a list"),
+        (lambda: WordVectorizer(weighting="binary"), "weighting"),
         (lambda: Corpus(TEXTS, index=0), "a name for each text"),
     ],
 )

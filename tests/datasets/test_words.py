@@ -8,7 +8,7 @@ from sklearn.base import clone
 from alviz import Corpus, LabelingSession, load_corpus
 from alviz.datasets._corpus import new_vectorizer, splitting_of, with_splitting
 from alviz.datasets._fitting import FittedFeatures
-from alviz.datasets._snippet import snippet
+from alviz.datasets._words import snippet
 
 
 def words(text, splitting=2, stop_words=None):

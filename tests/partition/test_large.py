@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.gaussian_process.kernels import Matern
 
 from alviz import _limits, load_corpus, load_table, select_batch
-from alviz.datasets._text import make_vectorizer
+from alviz.datasets._text import WordVectorizer
 from alviz.partition import _select
 from alviz.partition._large_pool import Covariance, Effort, LargeSearch, Neighbourhoods, leaves
 from alviz.partition._problem import gain_share
@@ -80,7 +80,7 @@ def test_leaves_share_out_the_rows_and_keep_clusters_whole():
 @pytest.mark.parametrize("kind", ["2-D", "table", "tf-idf"])
 def test_gain_share_against_the_dense_path(kind):
     if kind == "tf-idf":
-        data = make_vectorizer().fit_transform(load_corpus().texts[:1000])
+        data = WordVectorizer().fit_transform(load_corpus().texts[:1000])
     else:
         data = load_table("moons", n_samples=1000).X if kind == "2-D" else load_table("digits").X
     options = {"labeled": [0, 1, 2], "candidates": range(100, 1000)}
@@ -106,8 +106,7 @@ def test_switch_is_automatic_and_stated(monkeypatch):
 
 
 def test_too_little_memory_switches_or_refuses(monkeypatch):
-    for module in (_select, _limits):
-        monkeypatch.setattr(module, "available_memory", lambda: 20e6)
+    monkeypatch.setattr(_limits, "available_memory", lambda: 20e6)
     points = np.random.default_rng(0).normal(size=(1000, 2))
     assert select_batch(points, 2, tau=1.0).approximate
     for data, options, remedy in [

@@ -47,9 +47,7 @@ class Source:
     separator: str | None = None  # "" for a workbook
     has_header: bool = True
     sheet_rows: list[int] | None = None  # a spreadsheet's numbers, if cells run over several lines
-    quotes_text: bool = (
-        False  # whether its writer puts quotation marks around every text, as R does
-    )
+    quotes_text: bool = False  # whether every text is in quotation marks, as R writes them
 
     def warn(self, note: str) -> None:
         """Note something that may well be wrong, and say it at once too."""

@@ -1,7 +1,9 @@
 """The ``data`` setting: a named data set, the user's own data, or an uploaded file."""
 
+import csv
+import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Any, ClassVar
@@ -17,10 +19,28 @@ from alviz.datasets._named import catalogue
 from alviz.datasets._table import Table
 from alviz.widgets.kit.base import Widget
 from alviz.widgets.kit.settings import Setting
-from alviz.widgets.kit.upload_form import in_the_forms_words, loader_arguments
 
 MAX_UPLOAD_BYTES = 200_000_000
 _NAMED = catalogue.TABLES + catalogue.CORPORA
+# The upload form's boxes, and the loader's argument that each fills in.
+_BOXES = {
+    "label column": "label",
+    "text column": "text",
+    "name column": "index",
+    "sheet": "sheet",
+    "header line": "header",
+    "separator": "separator",
+    "decimal sign": "decimal",
+    "encoding": "encoding",
+    "mark of no label": "missing_label",
+    "category columns": "categorical",
+    "feature columns": "features",
+}
+_BOX_OF = {argument: box for box, argument in _BOXES.items()}
+_ARGUMENT = re.compile(rf"""\b({"|".join(_BOX_OF)})=(\[[^]]*]|'[^']*'|"[^"]*"|\.\.\.|-?\w+)?""")
+_ONLY_IN_PYTHON = re.compile(
+    r", or pass \(X, y\)|, or load \w+ with alviz\.\w+| ?[A-Z][^.]* use alviz\.\w+\."
+)
 
 
 class _DataSetting(Setting[str]):
@@ -115,12 +135,12 @@ class DataWidget(Widget):
 
     def _on_read_upload(self, **fields: Any) -> Any:
         try:
-            loaded = self._load(self._upload, **loader_arguments(fields))
+            loaded = self._load(self._upload, **_loader_arguments(fields))
             with self._settling():
                 self.data = loaded
             self._refresh()
         except ValueError as error:
-            error.args = (in_the_forms_words(str(error)),)  # its type tells a form what to ask
+            error.args = (_in_the_forms_words(str(error)),)  # its type tells a form what to ask
             raise
         return str(loaded.summary)
 
@@ -153,3 +173,37 @@ def sample_features(source: Table | Corpus, rows: Ints, train: Ints) -> Matrix:
 def positions_as_names(rows: Ints) -> list[str]:
     """Return names for rows whose own names may be private. They cannot be taken for an index."""
     return [f"#{row}" for row in rows]
+
+
+def _in_the_forms_words(message: str) -> str:
+    """Return a loader's advice for someone who has the upload form, and no Python."""
+
+    def as_box(match: re.Match[str]) -> str:
+        box, value = f"the box “{_BOX_OF[match[1]]}”", match[2] or "..."
+        if "..." in value:
+            return box
+        typed = "none" if value in ("False", "''") else re.sub(r"""[]['"]""", "", value)
+        return f"“{typed}” in {box}"
+
+    message = re.sub(r"alviz\.load_\w+\(source, ([^)]*)\)", r"\1", message)
+    message = _ARGUMENT.sub(as_box, _ONLY_IN_PYTHON.sub("", message))
+    for before, after in (("pass “", "type “"), ("pass the box", "fill in the box")):
+        message = message.replace(before, after).replace(before.capitalize(), after.capitalize())
+    return message
+
+
+def _loader_arguments(typed: Mapping[str, str]) -> dict[str, Any]:
+    """Return the arguments that the form's boxes stand for."""
+    named = {_BOXES.get(box, box): text for box, text in typed.items() if text}
+    return {name: _as_value(name, text) for name, text in named.items()}
+
+
+def _as_value(name: str, text: str) -> Any:
+    if text == "none" and name in ("label", "header", "missing_label"):
+        return "" if name == "missing_label" else False
+    if name == "header" and text.isdecimal():
+        return int(text)
+    if name in ("text", "categorical", "features"):
+        names = next(csv.reader([text], skipinitialspace=True))
+        return names[0] if name == "text" and len(names) == 1 else names
+    return text

@@ -11,8 +11,8 @@ from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
 from alviz.datasets._contents import sheet_of
 from alviz.datasets._corpus import Corpus
-from alviz.datasets._snippet import snippet
 from alviz.datasets._table import Table
+from alviz.datasets._words import snippet
 from alviz.dual._loop import Query
 from alviz.labeling._answer_log import SetAside
 from alviz.labeling._embeddings import SEMANTIC

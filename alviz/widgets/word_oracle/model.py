@@ -10,8 +10,7 @@ import numpy as np
 from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
 from alviz.datasets._embeddings import Vectors
-from alviz.datasets._snippet import snippet
-from alviz.datasets._words import is_one_word, locate_words, one_spelling, term_pattern
+from alviz.datasets._words import is_one_word, locate_words, one_spelling, snippet, term_pattern
 from alviz.dual._loop import Answer, Loop, Query
 from alviz.dual._policy import WORD, Policy
 from alviz.dual._simulate import Oracle, replies
