@@ -45,7 +45,7 @@ def measure(path: Path) -> tuple[float, int]:
 
 def rows() -> Iterator[Row]:
     """Run every numbered notebook, with nothing cached."""
-    from alviz.cli._lab import notebook_folder
+    from alviz.cli._classroom import notebook_folder
 
     method = "The kernel's peak resident memory, without the Jupyter server; nothing cached."
     if find_spec("pyarrow"):

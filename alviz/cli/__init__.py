@@ -5,18 +5,16 @@ import io
 import sys
 from collections.abc import Sequence
 
-from alviz.cli import _export, _fetch, _lab, _present, _reproduce, _select
+from alviz.cli import _classroom, _reproduce, _select
 
 __all__ = ["main"]
-
-SUBCOMMANDS = [_lab, _present, _fetch, _export, _reproduce, _select]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one subcommand and return the exit status."""
     parser = argparse.ArgumentParser(prog="alviz", description="Teach and explore active learning.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in SUBCOMMANDS:
+    for module in (_classroom, _reproduce, _select):
         module.register(subparsers)
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
