@@ -7,6 +7,7 @@ from typing import Any
 
 # The old module, which must no longer exist, and the one that holds its classes now.
 MOVED = {
+    "alviz.datasets._feature": "alviz.datasets._reading.features",
     "alviz.dual._bayes": "alviz.dual._rivals",
     "alviz.dual._gefl": "alviz.dual._rivals",
     "alviz.dual._rls": "alviz.dual._rivals",

@@ -25,7 +25,7 @@ _SET_UP = """
 %config InlineBackend.figure_formats = ["svg"]
 %config InlineBackend.rc = {"font.size": 15, "figure.figsize": (9, 5)}
 """
-_SHOW_AS_HTML = "__import__('alviz.widgets.kit.base').widgets.kit.base.show_as_html(**{!r})"
+_SHOW_AS_HTML = "__import__('alviz.widgets.kit.page').widgets.kit.page.show_as_html(**{!r})"
 
 
 class NotFetchedError(ValueError):

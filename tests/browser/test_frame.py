@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from alviz.course._deck import reveal_file
-from alviz.widgets.kit.page import write_page
+from alviz.widgets.kit.page import fragment, write_page
 from tests.browser import lab
 from tests.browser.lab import enlarge, open_settings, part, settled
 from tests.kit.counter import Counter
@@ -78,7 +78,7 @@ def test_a_lesson_chooses_the_parts_and_the_clicker_reveals(notebook):
 def test_saved_variants_work_and_a_follower_follows(browser, tmp_path):
     leader = Counter(controls=["count", "power"])
     follower = Counter(leader=leader)
-    body = leader._html({"power": [2, 3], "count": [5]}) + follower._html()
+    body = fragment(leader, {"power": [2, 3], "count": [5]}) + fragment(follower)
     assert (leader.power, leader.count) == (1, 3)
     write_page(tmp_path / "two.html", "Two", body)
     with browser.new_context(offline=True) as context:

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 import alviz
-from alviz.cli._lab import TOUR, copy_notebooks
+from alviz.cli._classroom import TOUR, copy_notebooks
 from tests.browser import answering, lab
 from tests.browser.lab import open_settings, part, settled
 

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import alviz
-from alviz.widgets.kit.page import write_page
+from alviz.widgets.kit.page import fragment, write_page
 from tests.browser.lab import enlarge, number, open_settings, part, point_at, settled
 
 X = alviz.load_table("moons", n_samples=12).X
@@ -128,7 +128,10 @@ def test_in_a_saved_page_the_view_follows_the_steppers_iteration_and_solver(
 ):
     stepper = alviz.OptimizerStepper(by="iteration")
     page, path = saved_page(stepper).page, tmp_path / "both.html"
-    fragments = stepper._html({"method": ["paper", "swap"]}), alviz.RoundingView(stepper)._html()
+    fragments = (
+        fragment(stepper, {"method": ["paper", "swap"]}),
+        fragment(alviz.RoundingView(stepper)),
+    )
     write_page(path, "both", "".join(fragments))
     page.goto(path.as_uri())
     first, view = (settled(page.locator(f".alviz-{name}")) for name in ("stepper", "rounding"))

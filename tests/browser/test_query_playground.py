@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from alviz import QueryPlayground
 from alviz.widgets.kit import assets
-from alviz.widgets.kit.page import write_page
+from alviz.widgets.kit.page import fragment, write_page
 from alviz.widgets.kit.scene import encode
 from alviz.widgets.query_playground.loop import ON_THE_PAGE
 from tests.browser.lab import open_settings, part, point_at, settled
@@ -138,7 +138,7 @@ def test_python_computes_for_a_students_function_and_shows_its_error(notebook):
 
 def test_a_phone_plays_two_saved_playgrounds_and_shares_them_by_address(browser, tmp_path):
     sources = [QueryPlayground(), QueryPlayground("threshold")]
-    write_page(tmp_path / "two.html", "two", "".join(source._html() for source in sources))
+    write_page(tmp_path / "two.html", "two", "".join(fragment(source) for source in sources))
     for source in sources:
         source.close()
     screen = {"width": 390, "height": 844}

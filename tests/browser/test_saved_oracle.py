@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import alviz
-from alviz.widgets.kit.page import write_page
+from alviz.widgets.kit.page import fragment, write_page
 from tests.browser.answering import HOSTILE, downloaded, expect_standing, press, volunteer
 from tests.browser.lab import enlarge, part, settled
 
@@ -90,7 +90,7 @@ def test_answers_outlast_a_reload_stay_with_their_oracle_and_are_handed_in(brows
         write_page(
             tmp_path / f"{name}.html",
             name,
-            "".join(oracle._html(include_texts=True) for _ in range(count)),
+            "".join(fragment(oracle, include_texts=True) for _ in range(count)),
         )
     with browser.new_context(offline=True) as context:
         page = context.new_page()

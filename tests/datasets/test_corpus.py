@@ -217,7 +217,7 @@ def test_matrix_in_a_file(save):
         (lambda: load_corpus(pd.DataFrame({"a": [1], "class": [1]})), "labels or a word"),
         (lambda: WordVectorizer().fit(["the a", ""]), "no words"),
         (lambda: WordVectorizer().fit(TEXTS).transform("dull"), "in a list"),
-        (lambda: WordVectorizer(weighting="binary"), "weighting"),
+        (lambda: WordVectorizer(weighting="binary").fit(TEXTS), "weighting"),
         (lambda: Corpus(TEXTS, index=0), "a name for each text"),
     ],
 )

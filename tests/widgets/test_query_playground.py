@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from alviz import Corpus, QueryPlayground, load_corpus
 from alviz.strategies import as_strategy
 from alviz.strategies._gaussian_process import GaussianProcess
+from alviz.widgets.kit.page import fragment
 from alviz.widgets.kit.scene import encode
 from alviz.widgets.query_playground.threshold import Threshold
 
@@ -132,7 +133,7 @@ def test_of_own_data_a_notebook_and_a_plain_page_hold_no_text_and_no_unbought_la
     picture = widget._shown["picture"]
     assert (np.sum(picture["answers"] >= 0), picture["task"]["codes"].max()) == (2, -1)
     assert "account" in str(widget._on_off_screen())
-    assert "account" in widget._html(include_texts=True)
+    assert "account" in fragment(widget, include_texts=True)
 
 
 def test_marks_are_rows_of_the_pool_and_go_with_it():

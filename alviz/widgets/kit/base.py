@@ -1,10 +1,8 @@
 """What every widget does: keep settings, compute scenes, answer the browser, show errors."""
 
-import difflib
 import io
 import itertools
 import os
-import sys
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -23,7 +21,14 @@ from alviz.widgets.kit import assets, errors, lifetime, page
 from alviz.widgets.kit.figure import Panel, draw_panels
 from alviz.widgets.kit.results import Announcer
 from alviz.widgets.kit.scene import Scene, as_text, encode
-from alviz.widgets.kit.settings import SETTINGS_VERSION, PartsSetting, Setting, flag, with_signature
+from alviz.widgets.kit.settings import (
+    SETTINGS_VERSION,
+    PartsSetting,
+    Setting,
+    check_settings,
+    flag,
+    with_signature,
+)
 from alviz.widgets.kit.work import Job, Work
 
 _OUTPUT_NUMBERS = itertools.count()
@@ -74,7 +79,7 @@ class Widget(anywidget.AnyWidget):
     _shown_work: Work | None = None  # the work that made the picture, which may be unfinished
     _announcer: Announcer | None = None
     _leader: "Widget | None" = None  # a widget that this one follows, in a saved page too
-    _page_variants: Mapping[str, Sequence[Any]] = MappingProxyType({})
+    _page_variants: page.Variants = MappingProxyType({})
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -82,16 +87,8 @@ class Widget(anywidget.AnyWidget):
             cls.__init__ = with_signature(cls.__init__, cls._declared())  # type: ignore[method-assign]
 
     def __init__(self, *, version: int = SETTINGS_VERSION, **settings: Any) -> None:
-        if version != SETTINGS_VERSION:
-            raise ValueError(
-                f"These settings are of version {version!r}, but this alviz reads version "
-                f"{SETTINGS_VERSION}. Upgrade alviz."
-            )
         declared = self._declared()
-        for name in settings.keys() - declared.keys() - {"layout"}:
-            near = difflib.get_close_matches(name, declared, n=1)
-            advice = f"Did you mean {near[0]!r}?" if near else f"It has {', '.join(declared)}."
-            raise ValueError(f"{type(self).__name__} has no setting {name!r}. {advice}")
+        check_settings(type(self).__name__, version, settings.keys() - {"layout"}, declared)
         lifetime.close_unreachable()
         # JupyterLab delivers a widget's messages on another thread than the one that runs cells.
         self._lock = threading.RLock()
@@ -197,7 +194,7 @@ class Widget(anywidget.AnyWidget):
         Of your own data the page holds only what is on screen. ``include_texts=True`` adds the
         texts, words and names of rows that make it playable, for anyone who gets the page to read.
         """
-        body = self._html(fills_page=True, include_texts=include_texts)
+        body = page.fragment(self, fills_page=True, include_texts=include_texts)
         page.write_page(path, type(self).__name__, body)
 
     def close(self) -> None:
@@ -385,41 +382,6 @@ class Widget(anywidget.AnyWidget):
             is_covered = self.reveal is False
             return draw_panels(panels, self._view(), self._figure_size, is_covered=is_covered)
 
-    def _html(
-        self,
-        variants: Mapping[str, Sequence[Any]] | None = None,
-        *,
-        fills_page: bool = False,
-        include_texts: bool = False,
-    ) -> str:
-        """Return the widget as a piece of a page.
-
-        variants gives values for settings that need Python. Every combination of them is computed
-        and saved, so that their controls work in the page. A follower takes its leader's.
-        """
-        leader = self._leader or self
-        if leader is self:
-            self._page_variants = variants or {}
-        with self._lock:
-            present = {name: getattr(leader, name) for name in leader._page_variants}
-            offered = {
-                name: [*values] if present[name] in values else [present[name], *values]
-                for name, values in leader._page_variants.items()
-            }
-            saved = []
-            try:
-                for values in itertools.product(*offered.values()) if offered else ():
-                    leader._change(dict(zip(offered, values, strict=True)))
-                    saved.append({"values": values, "state": self._computed_state(include_texts)})
-            finally:
-                leader._change(present)
-            state = self._computed_state(include_texts)
-            names = [name for name in self.keys if not name.startswith(("_model", "_view", "_any"))]
-            state = {n: getattr(self, n) for n in names if n not in page.LEFT_OUT} | state
-            state |= {"_offered": offered, "_variants": saved, "_fills_page": fills_page}
-            state["_leader_identity"] = self._leader and self._leader._identity
-            return page.fragment(self._esm, state | {"_class_name": type(self).__name__})
-
     def _publish(self) -> None:
         """Store the finished widget as a saved page: once the notebook has run, Python is gone."""
         self._scene = encode(self.wait()._saved_scene(not self._has_own_data), as_text)
@@ -431,17 +393,3 @@ class Widget(anywidget.AnyWidget):
                 setattr(self, name, value)
         self._refresh()
         self.wait()
-
-    def _computed_state(self, include_texts: bool) -> dict[str, Any]:
-        is_private = self._has_own_data and not include_texts
-        scene = self.wait()._saved_scene(not is_private)
-        return {"_scene": scene, "_status": self._status, "_texts_left_out": is_private}
-
-
-def show_as_html(variants: Mapping[str, Sequence[Any]], *, include_texts: bool) -> None:
-    """Have this kernel show widgets as pieces of a saved page, with these variants of settings."""
-    formatter = sys.modules["IPython"].get_ipython().display_formatter.mimebundle_formatter
-    formatter.for_type(
-        Widget,
-        lambda widget, **_: {"text/html": widget._html(variants, include_texts=include_texts)},
-    )

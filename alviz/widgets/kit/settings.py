@@ -1,7 +1,8 @@
 """Settings: traits that check their value, appear as controls, and can be read out as a dict."""
 
+import difflib
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Set
 from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
@@ -106,6 +107,19 @@ class PartsSetting(Setting[Any]):
                 "the large one first, then those beside it."
             )
         return chosen
+
+
+def check_settings(title: str, version: int, names: Set[str], declared: Collection[str]) -> None:
+    """Refuse settings of another version, and any name that the widget does not declare."""
+    if version != SETTINGS_VERSION:
+        raise ValueError(
+            f"These settings are of version {version!r}, but this alviz reads version "
+            f"{SETTINGS_VERSION}. Upgrade alviz."
+        )
+    for name in names - set(declared):
+        near = difflib.get_close_matches(name, declared, n=1)
+        advice = f"Did you mean {near[0]!r}?" if near else f"It has {', '.join(declared)}."
+        raise ValueError(f"{title} has no setting {name!r}. {advice}")
 
 
 def with_signature(init: Any, settings: Mapping[str, Setting[Any]]) -> Any:
