@@ -69,8 +69,10 @@ def fragment(
 def show_as_html(variants: Variants, *, include_texts: bool) -> None:
     """Have this kernel show widgets as pieces of a saved page, with these variants of settings."""
     formatter = shell().display_formatter.mimebundle_formatter
+    base = "alviz.widgets.kit.base.Widget"
+    formatter.pop(base, None)  # or IPython would keep the earlier cell's choice of texts
     formatter.for_type(
-        "alviz.widgets.kit.base.Widget",
+        base,
         lambda widget, **_: {"text/html": fragment(widget, variants, include_texts=include_texts)},
     )
 
