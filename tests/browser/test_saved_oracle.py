@@ -62,6 +62,8 @@ def test_every_scheme_asks_scores_and_compares_as_python_does(saved_page, n_clas
     oracle._on_choose_word(word="script")
     answer_in_python("1")
     expect(part(widget, "title", "curve")).to_have_text(oracle._shown["curve"]["title"])
+    curve = widget.locator("[data-chart=curve]")
+    expect(curve).to_contain_text(oracle._shown["curve"]["interval"]["label"])
     expect(part(widget, "sentence")).to_contain_text(", ".join(oracle._shown["effect"]["along"]))
     enlarge(widget, "words")
     for code, words in enumerate(oracle._shown["strongest"]):

@@ -4,6 +4,7 @@ import errno
 import gc
 import io
 import os
+import re
 import shutil
 import time
 import weakref
@@ -12,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 
 import alviz
 
@@ -128,7 +130,7 @@ def test_set_aside_answers_are_counted_and_each_likely_match_takes_one_key(make,
         ask(widget, "answer", token=question["token"], code=0)  # a class's key does nothing here
         for _ in range(2):
             ask(widget, "answer_match", token=question["token"], same=is_same)
-    assert "match" not in widget.wait()._shown["question"]
+    assert widget.wait()._shown["question"]["match"] is None
     assert widget._shown["setAside"] == {"count": 2, "nLikely": 0}
     assert widget.predictions["label"].dropna().to_dict() == {3: "billing"}
     for undone in ({"count": 2, "nLikely": 1}, {"count": 3, "nLikely": 2}):
@@ -298,6 +300,8 @@ def test_recall_and_predicted_shares_are_those_of_the_predictions(make, label_ro
     widget = make(FRAME.assign(label=truth), journal=False)
     for row in sorted(set(range(45)) - set(widget._session.log.test_rows))[::6]:
         label_row(widget, row, row // 15)
+    if make is alviz.BatchLabeler:
+        widget.budget = len(widget.labels)  # which ends the batch, so that the model learns
     predicted, shown = widget.predictions["predicted"], widget._shown["byClass"]
     tested = (predicted == truth).iloc[widget._session.log.test_rows]
     assert shown["recall"] == pytest.approx(tested.groupby(truth).mean()[CLASSES])
@@ -331,6 +335,46 @@ def test_no_class_is_said_to_be_predicted_before_the_first_label(make):
     assert pd.isna(list(widget._session.progress().predicted_share.values())).all()
 
 
+def test_a_planted_slip_is_doubted_and_changed_with_one_key(make, ask, answer, label_row):
+    widget = make(FRAME, classes=CLASSES, encoder=None, journal=False)
+    for row in range(0, 45, 2):
+        label_row(widget, row, 2 if row == 6 else row // 15)
+    ask(widget, "find_doubts")
+    assert (3, 0) in widget._shown["doubts"][:2]
+    ask(widget, "check_doubts", first=widget._shown["doubts"].index((3, 0)))
+    question = widget._shown["question"]
+    assert (question["text"], question["suggested"]) == (TEXTS[6], 0)
+    assert said(answer(widget, 0))[3] == "billing"
+    ask(widget, "find_doubts")
+    assert 3 not in dict(widget._shown["doubts"])
+
+
+def test_accuracy_has_an_interval_and_counts_dont_know_openly(make, ask, answer, label_row):
+    texts = [f"{text} copy{copy}" for copy in range(5) for text in TEXTS]
+    widget = make(texts, classes=CLASSES, encoder=None, journal=False)
+    for row in sorted(set(range(45)) - set(widget._session.log.test_rows))[::3]:
+        label_row(widget, row, row // 15)
+    for _ in range(10):  # which finishes a batch
+        answer(widget, TEXTS.index(widget.question.text[:-6]) // 15 if widget.question.row else -1)
+    assert (widget._shown["curve"]["interval"], widget._shown["canTest"]) == (None, True)
+    widget.testing, n_right = True, 0
+    for count in range(8):
+        question, truth = widget._shown["question"], widget.question.row % 45 // 15
+        assert (question["kind"], question.get("ranked", [])) == ("test", [])
+        n_right += (
+            count > 1 and widget.predictions["predicted"][widget.question.row] == CLASSES[truth]
+        )
+        answer(widget, truth if count > 1 else -1)
+    curve = widget._shown["curve"]
+    assert re.fullmatch(rf"Accuracy on 8 unseen \w+: {n_right / 8:.1%}", curve["title"])
+    low, high = (binomtest(n, 8).proportion_ci(method="wilson") for n in (n_right, n_right + 2))
+    assert [curve["interval"][end] for end in ("low", "high")] == pytest.approx(
+        [low[0], high[1]], abs=1e-4
+    )
+    assert "2 × “don’t know” as wrong" in curve["interval"]["label"]
+    assert all(a < 1 / 3 < b for a, b in widget._shown["byClass"]["intervals"])
+
+
 def topic_encoder(seen):
     """Embed a text by its topic, so slowly that each call is a step of its own."""
 
@@ -346,6 +390,9 @@ def topic_encoder(seen):
 
 @pytest.fixture
 def many_steps(monkeypatch):
+    """Embed as in a notebook, where labelling begins at once."""
+    monkeypatch.setattr("alviz.widgets.labeling_kit.widget.shell", object)
+    monkeypatch.setattr("alviz.widgets.labeling_kit.widget._FIRST_SECONDS", 0)
     monkeypatch.setattr("alviz.datasets._embeddings._STEP_SECONDS", 0.002)
     monkeypatch.setattr("alviz.datasets._embeddings._TEXTS_AT_ONCE", 5)
 

@@ -8,7 +8,7 @@ from alviz._labels import UNLABELED
 from alviz.labeling._batch_session import BatchSession
 from alviz.plots._projection import Projection
 from alviz.widgets.kit.scene import Scene
-from alviz.widgets.labeling_kit.model import line
+from alviz.widgets.labeling_kit.model import describe_accuracy, line
 
 _MAX_MARKED = 400  # labelled rows on the map
 
@@ -17,22 +17,17 @@ def describe(
     session: BatchSession, projection: Projection, shown: int | None, budget: int | None
 ) -> Scene:
     """Return the tallies and both charts. shown is the row on the card."""
-    rows = (
-        [a.row for a in session.answers if a.row is not None] if session.learner.is_practice else []
-    )
-    size = session.learner.n_done + len(session.learner.waiting)
+    learner = session.learner
+    rows = [a.row for a in session.answers if a.row is not None and learner.is_practice]
+    size = learner.n_done + len(learner.waiting)
     return {
-        "isFinished": session.learner.is_finished,
-        "nLabels": session.learner.n_labels,
-        "batch": {
-            "number": session.learner.batch_number,
-            "done": session.learner.n_done,
-            "size": size,
-        },
+        "isFinished": learner.is_finished,
+        "nLabels": learner.n_labels,
+        "nSkipped": len(learner.taught) - learner.n_labels,
+        "batch": {"number": learner.batch_number, "done": learner.n_done, "size": size},
         "reference": {"title": "True label", "codes": session.log.truth[rows]},
         "map": _map(session, projection, shown),
         "curve": _curve(session, budget),
-        "panels": ["question", "map", "curve" if session.learner.is_practice else "classes"],
     }
 
 
@@ -75,18 +70,13 @@ def _map(session: BatchSession, projection: Projection, shown: int | None) -> Sc
 
 def _curve(session: BatchSession, budget: int | None) -> Scene:
     trend = session.timeline.trend()
-    n_tested = trend[-1].n_test_labeled if trend else 0
-    shares = [point.accuracy if n_tested else point.movement for point in trend]
-    title = f"Accuracy on {n_tested:,} unseen rows" if n_tested else "Changed by the last 10 labels"
-    if shares and not np.isnan(shares[-1]):
-        title += f": {shares[-1]:.0%}"
-    label = "after each batch" if n_tested else "predictions changed; this is no accuracy"
-    return {
-        "title": title,
-        "x": "labels given",
-        "y": "accuracy" if n_tested else "share changed",
-        "right": budget or 20,
-        "fromZero": True,
-        "lines": [line("you", label, [point.n_labels for point in trend], shares)],
-        "switches": [],
-    }
+    counts = [point.n_labels for point in trend]
+    curve = {"x": "labels given", "right": budget or 20, "fromZero": True, "switches": []}
+    if trend and trend[-1].n_test_answered:
+        drawn = line("you", "after each batch", counts, [point.accuracy for point in trend])
+        latest = describe_accuracy(trend[-1], counts[-1], "rows")
+        return curve | latest | {"y": "accuracy", "lines": [drawn]}
+    label = "predictions changed; this is no accuracy"
+    drawn = line("you", label, counts, [point.movement for point in trend])
+    title = "Changed by the last 10 labels"
+    return curve | {"title": title, "interval": None, "y": "share changed", "lines": [drawn]}

@@ -16,6 +16,7 @@ import { addLabeling } from "../labeling_kit/view.js";
  * @typedef {object} OwnScene
  * @property {boolean} isFinished
  * @property {number} nLabels
+ * @property {number} nSkipped
  * @property {{number: number, done: number, size: number}} batch
  * @property {{title: string, axes: string[]} & Record<"points" | "predicted" | "labeled" | "codes" | "waiting" | "shown", Numbers> | null} map
  */
@@ -57,12 +58,11 @@ function ending(app, { isFinished, nLabels }) {
 }
 
 /** @param {App} app @param {Scene} scene */
-function standing(app, { batch, nLabels, answers, isFinished }) {
+function standing(app, { batch, nLabels, nSkipped, isFinished, question }) {
   const budget = app.get("budget");
-  const skipped = answers.length - nLabels;
-  const isAsking = !isFinished && batch.done < batch.size;
+  const isAsking = !isFinished && question?.kind !== "test" && batch.done < batch.size;
   const place = isAsking ? `Batch ${batch.number}: ${batch.done + 1} of ${batch.size}. ` : "";
-  return `${place}Labelled ${nLabels}${budget ? ` of ${budget}` : ""}${skipped > 0 ? `, skipped ${skipped}` : ""}.`;
+  return `${place}Labelled ${nLabels}${budget ? ` of ${budget}` : ""}${nSkipped > 0 ? `, skipped ${nSkipped}` : ""}.`;
 }
 
 /** @param {Scene} scene */

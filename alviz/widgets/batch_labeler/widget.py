@@ -14,14 +14,16 @@ from alviz.labeling._batch_session import BatchSession
 from alviz.plots._projection import Projection, project
 from alviz.strategies._base import title_of
 from alviz.strategies._resolve import NAMED, as_strategy
-from alviz.widgets.batch_labeler import cards, figure, model
+from alviz.widgets.batch_labeler import figure, model
+from alviz.widgets.batch_labeler.display import describe_row
 from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import whole
 from alviz.widgets.kit.work import Job
+from alviz.widgets.labeling_kit.cards import Card
 from alviz.widgets.labeling_kit.figure import SHARED_PANELS
-from alviz.widgets.labeling_kit.model import N_LIKELIEST, Card, row_name
+from alviz.widgets.labeling_kit.model import N_LIKELIEST, row_name
 from alviz.widgets.labeling_kit.settings import HeldSetting
 from alviz.widgets.labeling_kit.widget import LabelingWidget
 
@@ -65,18 +67,20 @@ class BatchLabeler(LabelingWidget):
     journal : path or bool, default True
         Where each answer is saved before it counts. True is a file in the folder alviz-labels,
         which the same notebook resumes. With False the answers last as long as the widget.
+    testing : bool, default False
+        Ask about the held-out rows, to measure accuracy where there are no true labels.
     random_state : int, default 0
     panels, controls, reveal, show_controls, presentation
-        The panels are "question", "map", "curve", "answers", "classes" and "find". The controls
-        are "strategy", "batch_size", "budget" and "data". Until it is revealed, no accuracy, true
-        label or guess of the model's shows on the card, the curve or the lists.
+        The panels are "question", "map", "curve", "answers", "doubts", "classes" and "find". The
+        controls are "strategy", "batch_size", "budget", "testing", "encoder" and "data". Until it
+        is revealed, no accuracy, true label or guess of the model's shows.
     """
 
     _module = "batch_labeler/view"
     _figure_size = (12, 6)
     _offered = ("digits", *(name for name in catalogue.TABLES if name != "digits"), "reviews")
     _panels = {**SHARED_PANELS, "map": Panel("The pool", figure.draw_map)}
-    _controls = ("strategy", "batch_size", "budget", "encoder", "data")
+    _controls = ("strategy", "batch_size", "budget", "testing", "encoder", "data")
     _off_screen = (*LabelingWidget._off_screen, "map")
     _main_controls = ("strategy",)
 
@@ -184,7 +188,7 @@ class BatchLabeler(LabelingWidget):
         session, row = self._session, card.query.row
         assert row is not None
         if self._drawn is None or self._drawn[0] != row:
-            self._drawn = row, cards.card(session.data, row, self._display)
+            self._drawn = row, describe_row(session.data, row, self._display)
         is_asked = card.past is None and not card.is_chosen
         # A test row must be judged without the model's hints.
         guesses = [] if card.query.held_out else session.learner.likeliest(row, N_LIKELIEST)
@@ -199,8 +203,10 @@ class BatchLabeler(LabelingWidget):
         }
 
     def _describe(self, card: Card | None) -> Scene:
-        row = card.query.row if card else None
+        row, is_practice = card.query.row if card else None, self._session.learner.is_practice
+        beside = ["curve" if self.testing else "map", "classes"]
         return model.describe(self._session, self._project(), row, self.budget) | {
             "question": card and self._describe_card(card),
+            "panels": ["question", *(["map", "curve"] if is_practice else beside)],
             "strategies": [*(n for n in self._held if not n.startswith("your encoder")), *NAMED],
         }

@@ -15,7 +15,7 @@ import { className, counted, GLYPHS, NO_CLASS, Part } from "./session.js";
  */
 
 /** @param {Session} session @param {Question} question */
-function prompt(session, { kind, name, past, isChosen, match, suggested }) {
+function prompt(session, { kind, name, past, isChosen, match, suggested = null }) {
   const back = (/** @type {string} */ label) =>
     button(label, () => session.act("revisit", { index: null }));
   if (match) {
@@ -26,7 +26,7 @@ function prompt(session, { kind, name, past, isChosen, match, suggested }) {
   if (past !== null) {
     const said = [`Answer ${past + 1} was `, className(session, session.scene.codes[past])];
     const advice =
-      suggested === undefined
+      suggested === null
         ? [". Answer again to change it. ", back("Keep it")]
         : [
             ", but your others suggest ",

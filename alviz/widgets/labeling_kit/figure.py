@@ -67,6 +67,15 @@ def _answers(ax: Axes, scene: Scene) -> None:
     write_lines(ax, "Your answers, newest first", lines[::-1] or ["There are none yet."])
 
 
+def _doubts(ax: Axes, scene: Scene) -> None:
+    lines = [
+        f"{scene['answers'][index][:30]}: {class_name(scene, scene['codes'][index])}, "
+        f"or {class_name(scene, code)}?"
+        for index, code in scene["doubts"]
+    ]
+    write_lines(ax, "Doubtful labels", lines or ["No label stands out."])
+
+
 def _find(ax: Axes, _: Scene) -> None:
     write_lines(ax, "Find one to label", ["Searching needs the live widget."])
 
@@ -76,6 +85,8 @@ def _curve(ax: Axes, scene: Scene) -> None:
     for line in curve["lines"]:
         if len(line["x"]):
             ax.plot(line["x"], line["y"], label=line["label"], **_LINES[line["role"]])
+    if bar := curve["interval"]:
+        ax.vlines(bar["x"], bar["low"], bar["high"], FOCUS, lw=6, alpha=0.3, label=bar["label"])
     for cost, scheme in curve["switches"]:
         ax.axvline(cost, color=BASELINE, linewidth=0.8)
         ax.text(cost, 0.98, f" {scheme}", transform=ax.get_xaxis_transform(), va="top", size=8)
@@ -105,7 +116,11 @@ def draw_shares(ax: Axes, names: Sequence[str], bars: Mapping[str, Any]) -> None
 def _classes(ax: Axes, scene: Scene) -> None:
     by_class = scene["byClass"]
     recall = {"recall": by_class["recall"]} if by_class["nTested"] else {}
-    draw_shares(ax, scene["classes"], {"predicted share": by_class["predicted"], **recall})
+    draw_shares(ax, scene["classes"], {"estimated share": by_class["predicted"], **recall})
+    if by_class["nTested"]:
+        low, high = np.array(by_class["intervals"]).T
+        ax.hlines(np.arange(len(low)) - 0.2, low, high, "black", label="95% interval of the share")
+        add_legend(ax)
     ax.set(xlabel="share", ylabel="class")
 
 
@@ -119,6 +134,7 @@ SHARED_PANELS = {
     "question": Panel("The question", _question),
     "curve": Panel("Progress", _curve, covered=True),
     "answers": Panel("Your answers", _answers),
+    "doubts": Panel("Doubtful labels", _doubts),
     "classes": Panel("The classes", _classes),
     "find": Panel("Find one to label", _find),
 }

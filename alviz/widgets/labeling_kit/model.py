@@ -1,7 +1,6 @@
 """The parts of a scene that both labelling widgets have. Classes go by their numbers."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,38 +12,13 @@ from alviz.datasets._contents import sheet_of
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
 from alviz.datasets._words import snippet
-from alviz.dual._loop import Query
-from alviz.labeling._answer_log import SetAside
 from alviz.labeling._embeddings import SEMANTIC
+from alviz.labeling._progress import Point
 from alviz.widgets.kit.scene import Scene
 
 N_LIKELIEST = 8  # classes on offer, where there are too many to show
 _LISTED_LETTERS = 80
 _SHOWN_LETTERS = 20_000
-
-
-@dataclass(frozen=True)
-class Card:
-    """What is on the stage: the model's question, a past answer, or an item that the user chose."""
-
-    query: Query
-    past: int | None = None  # the position of its answer, if it has one
-    is_chosen: bool = False
-    match: SetAside | None = None  # an answer that may be about this row
-
-    def describe(self, session: Any) -> Scene:
-        """Say why it is on the stage."""
-        described: Scene = {"past": self.past, "isChosen": self.is_chosen}
-        if self.match:
-            code = session.log.class_numbers[self.match.label]
-            described["match"] = {"name": self.match.name, "code": code}
-        return described
-
-
-def likely_matches(session: Any) -> Iterator[Card]:
-    """Yield the first likely match of an answer that is set aside, for as long as there is one."""
-    while answer := next((each for each in session.set_aside if each.match), None):
-        yield Card(answer.match, match=answer)
 
 
 def class_numbers(session: Any, labels: Iterable[Any]) -> Ints:
@@ -91,6 +65,19 @@ def line(role: str, label: str, x: Any, y: Any) -> Scene:
     return {"role": role, "label": label, "x": np.array(x, float), "y": np.array(y, float)}
 
 
+def describe_accuracy(point: Point, x: float, noun: str) -> Scene:
+    """Return a curve's title and interval, for its latest point, which stands at x."""
+    title = f"Accuracy on {point.n_test_answered:,} unseen {noun}"
+    if np.isnan(point.accuracy):
+        return {"title": f"{title}: no model yet", "interval": None}
+    low, high = point.accuracy_interval
+    label = f"95% interval: {low:.0%} to {high:.0%}"
+    if point.n_test_unknown:
+        label += f"; {point.n_test_unknown} × “don’t know” as wrong"
+    interval = {"x": x, "low": low, "high": high, "label": label}
+    return {"title": f"{title}: {point.accuracy:.1%}", "interval": interval}
+
+
 def _reads_meaning(session: Any) -> bool | None:
     """Tell whether the model has an encoder; None if it could not use one."""
     settings = session.log.settings
@@ -102,7 +89,9 @@ def _reads_meaning(session: Any) -> bool | None:
 
 def describe_session(session: Any) -> Scene:
     """Describe the data, the answers, and how each class is doing."""
-    data, answers, progress = session.data, session.answers, session.progress()
+    data, answers = session.data, session.answers
+    # Within a batch the model is that of the last finished one, so an answer needs no new fit.
+    progress = session.timeline.progress(session.learner.milestones()[-1])
     codes = class_numbers(session, (answer.label for answer in answers))
     teaches = np.array([not answer.held_out for answer in answers], dtype=bool)
     given = codes[teaches & (codes != UNLABELED)]
@@ -119,13 +108,15 @@ def describe_session(session: Any) -> Scene:
         "isUsed": [label in used for label in session.classes],
         "answers": [answer.text[:_LISTED_LETTERS] for answer in answers],
         "codes": codes,
+        "canTest": session.log.next_test() is not None,
         "canUndo": session.log.can_undo,
         "canRedo": session.log.can_redo,
         "byClass": {
             "answers": np.bincount(given, minlength=len(session.classes)),
             "predicted": np.array([progress.predicted_share[c] for c in session.classes], float),
             "recall": np.array([progress.recall[c] for c in session.classes], float),
-            "nTested": progress.n_test_labeled,
+            "intervals": [progress.share_interval[c] for c in session.classes],
+            "nTested": progress.n_test_answered,
             "caution": progress.caution,
         },
     }

@@ -1,4 +1,4 @@
-// The panels beside the card: the curve, the past answers, the classes, and the search.
+// The panels beside the card: the curve, the past and doubtful answers, the classes, the search.
 
 import { button, el, fill } from "../kit/browser/dom.js";
 import { Layer } from "../kit/browser/layer.js";
@@ -19,11 +19,15 @@ import { className, counted, form, NO_CLASS, Part, textBox } from "./session.js"
  * @property {number} right  The x axis reaches at least so far.
  * @property {boolean} fromZero
  * @property {{role: string, label: string, x: Numbers, y: Numbers}[]} lines
+ * @property {{x: number, low: number, high: number, label: string} | null} interval  Of the latest accuracy.
  * @property {[x: number, scheme: string][]} switches  Where the way of asking was changed.
  */
 
+/** A line's entry in the legend. @param {string} label @param {Style} style */
+const keyOf = (label, style) => ({ key: /** @type {const} */ ("line"), label, ...style });
+
 /** @param {Chart} chart @param {Curve} curve */
-export function drawCurve(chart, { title, x, y, right, fromZero, lines, switches }) {
+export function drawCurve(chart, { title, x, y, right, fromZero, lines, interval, switches }) {
   const { focus, best, baseline, ink, em } = chart.theme;
   /** @type {Record<string, Style>} */
   const styles = {
@@ -33,15 +37,21 @@ export function drawCurve(chart, { title, x, y, right, fromZero, lines, switches
     coverage: { color: ink, dash: "8 4" },
     movement: { color: baseline },
   };
-  const [low, high] = padded(extent(...lines.map((line) => line.y)), 0.15);
+  const ends = interval ? [interval.low, interval.high] : [];
+  const band = { color: focus, width: 8, opacity: 0.3 };
+  const [low, high] = padded(extent(...lines.map((line) => line.y), ends), 0.15);
   /** @type {Span} */
   const span = [fromZero ? 0 : clamp(low, 0, 1), clamp(high, 0.1, 1)];
   chart.begin({
     title,
     x: { label: x, span: [0, 1.03 * extent(...lines.map((line) => line.x), [right])[1]] },
     y: { label: y, span, format: (share) => `${short(100 * share)}%` },
-    legend: lines.map(({ role, label }) => ({ key: "line", label, ...styles[role] })),
+    legend: [
+      ...lines.map(({ role, label }) => keyOf(label, styles[role])),
+      interval !== null && keyOf(interval.label, band),
+    ],
   });
+  if (interval) chart.line([interval.x, interval.x], ends, { ...band, role: "interval" });
   switches.forEach(([at, scheme], i) => {
     chart.rule("x", at, { color: baseline, width: 1, role: "switch" });
     const room = chart.x(switches[i + 1]?.[0] ?? chart.xSpan[1]) - chart.x(at) - 0.4 * em;
@@ -120,12 +130,61 @@ export function addAnswerList(session, summarise) {
   panel.append(heading, rows.node, more);
 }
 
+/** Add the panel "doubts". Finding them takes a while, so it waits until it is on show. @param {Session} session */
+export function addDoubts(session) {
+  const { app, act } = session;
+  const check = (/** @type {number} */ first) => {
+    if (app.stage.shown[0] !== "question") app.stage.promote("question");
+    act("check_doubts", { first });
+    app.focus();
+  };
+  const part = new Part(
+    app.panel("doubts", () => {
+      const { doubts, answers, codes, classes } = session.scene;
+      const disabled = !app.live || !session.takesAnswers;
+      if (!doubts && !disabled && !isLooking) look();
+      part.show([doubts, codes, classes, disabled, app.theme.paper], () => {
+        const heading = el("b", {}, "Doubtful labels ");
+        if (!doubts) return [heading, el("p", {}, disabled ? "This needs Python." : "Looking…")];
+        const rows = doubts.map(([index, code], place) => {
+          const name = button(answers[index], () => check(place), { disabled });
+          const cells = [name, className(session, codes[index]), className(session, code)];
+          return el("tr", { "data-role": "doubt" }, ...cells.map((cell) => el("td", {}, cell)));
+        });
+        const titles = ["Asked", "You said", "The rest suggest"].map((each) => el("th", {}, each));
+        const note = rows.length
+          ? "Your other answers contradict these most. Many are merely hard cases."
+          : "No label stands out.";
+        return [
+          heading,
+          rows.length > 0 && button("Go through them", () => check(0), { disabled }),
+          " ",
+          button("Look again", look, { disabled }),
+          rows.length > 0 && el("table", {}, el("tr", {}, ...titles), ...rows),
+          el("p", { class: "alviz-aside" }, note),
+        ];
+      });
+    }),
+  );
+  part.node.classList.add("alviz-list");
+  let isLooking = false;
+  async function look() {
+    isLooking = true;
+    // After a failure it stays set, so that the panel does not ask again on every frame.
+    isLooking = !(await act("find_doubts"));
+  }
+}
+
 /** A cell with a share, drawn as a bar behind its figure. @param {number} share @param {string} color @param {string} role */
 function shareCell(share, color, role) {
   if (!Number.isFinite(share)) return el("td", { "data-role": role }, "–");
   const style = `--share: ${100 * share}%; --color: ${color}`;
   return el("td", { class: "alviz-share", style, "data-role": role }, percent(share));
 }
+
+/** @param {(number | null)[]} ends */
+const stretch = ([low, high]) =>
+  low === null || high === null ? "–" : `${Math.round(100 * low)}–${percent(high)}`;
 
 /** Add the panel "classes". @param {Session} session */
 export function addClassTable(session) {
@@ -134,8 +193,15 @@ export function addClassTable(session) {
     app.panel("classes", () => {
       const { classes, byClass, noun } = session.scene;
       const isTested = byClass.nTested > 0 && !app.covered;
+      const intervals = isTested && byClass.intervals;
       part.show([classes, byClass, isTested, app.theme.paper], () => {
-        const titles = ["Class", "Labels", "Predicted", ...(isTested ? ["Recall"] : [])];
+        const titles = [
+          "Class",
+          "Labels",
+          "Share",
+          ...(intervals ? ["95% interval"] : []),
+          ...(isTested ? ["Recall"] : []),
+        ];
         const rows = classes.map((_, code) => {
           const { color } = classStyle(app.theme, code);
           return el(
@@ -144,14 +210,17 @@ export function addClassTable(session) {
             el("td", {}, className(session, code)),
             el("td", { "data-role": "count" }, `${byClass.answers[code]}`),
             shareCell(byClass.predicted[code], color, "predicted"),
+            intervals && el("td", { "data-role": "share-interval" }, stretch(intervals[code])),
             isTested && shareCell(byClass.recall[code], color, "recall"),
           );
         });
         const tested = counted(byClass.nTested, `held-out ${noun.slice(0, -1)}`);
         const notes = [
           byClass.caution,
-          `“Predicted” is the share of ${noun} that the model puts in the class.`,
-          isTested && `“Recall” is the share of the class that it finds, among ${tested}.`,
+          `“Share” is the model’s estimate of the share of the ${noun} in the class.`,
+          intervals && `The interval is corrected by ${tested}, and is the figure to report.`,
+          !byClass.nTested && session.scene.canTest && "Label a random test set to check it.",
+          isTested && "“Recall” is the share of the class’s held-out members that the model finds.",
         ];
         return [
           el("table", {}, el("tr", {}, ...titles.map((title) => el("th", {}, title))), ...rows),

@@ -14,8 +14,8 @@ import { classStyle } from "../kit/browser/theme.js";
  * @property {number | null} past  The position of its answer, if it is being looked at again.
  * @property {boolean} isChosen  Whether the user chose it, rather than the model.
  * @property {string} [name]
- * @property {{name: string, code: number}} [match]  A set-aside answer that may be about this row.
- * @property {number} [suggested]  The class that the other answers suggest for a doubtful one.
+ * @property {{name: string, code: number} | null} [match]  A set-aside answer that may be about this row.
+ * @property {number | null} [suggested]  The class that the other answers suggest for a doubtful one.
  * @property {number[]} [ranked]  The likeliest classes.
  * @property {string} [text]
  * @property {[text: string, code: number][]} [pieces]  The text, cut around its labelled words.
@@ -52,9 +52,11 @@ import { classStyle } from "../kit/browser/theme.js";
  * @property {Numbers} codes  What was answered.
  * @property {{title: string, codes: Numbers}} reference  What the first answers are compared with.
  * @property {[string, number][]} [start]  Words whose labels were given at the start.
+ * @property {[answer: number, suggested: number][] | null} doubts  Null until they are looked for.
+ * @property {boolean} canTest  Whether a held-out row still lacks an answer.
  * @property {boolean} canUndo
  * @property {boolean} canRedo
- * @property {Record<"answers" | "predicted" | "recall", Numbers> & {nTested: number, caution: string}} byClass
+ * @property {Record<"answers" | "predicted" | "recall", Numbers> & {intervals?: (number | null)[][], nTested: number, caution: string}} byClass
  * @property {Curve} curve
  * @property {Journal} journal
  * @property {string[]} panels

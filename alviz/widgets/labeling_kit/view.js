@@ -1,8 +1,9 @@
 // What both labelling widgets are made of, put together.
 
+import { checkbox } from "../kit/browser/controls.js";
 import { fill } from "../kit/browser/dom.js";
 import { addCard } from "./card.js";
-import { addAnswerList, addClassTable, addFinder, drawCurve } from "./panels.js";
+import { addAnswerList, addClassTable, addDoubts, addFinder, drawCurve } from "./panels.js";
 import { addClassEditor, addDataForm, addEncoderSwitch, addJournal } from "./settings.js";
 
 /** @import { Wording } from "./card.js" */
@@ -20,8 +21,11 @@ export function addLabeling(session, own) {
   const bar = addCard(session, own);
   app.chart("curve", (chart) => drawCurve(chart, session.scene.curve));
   addAnswerList(session, own.comparison);
+  addDoubts(session);
   addClassTable(session);
   addFinder(session);
+  const canTest = () => app.get("testing") || app.scene.canTest;
+  checkbox(app, "testing", "label a random test set", { when: canTest });
   addDataForm(app, own.data);
   if (app.live) {
     addEncoderSwitch(app);

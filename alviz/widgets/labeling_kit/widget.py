@@ -1,31 +1,33 @@
 """The base of the two widgets that take labels from a person."""
 
+import time
 import weakref
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
 from inspect import GEN_CLOSED, getgeneratorstate
-from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
 from alviz._export import to_csv
+from alviz._host import shell
 from alviz.datasets._corpus import Corpus
 from alviz.dual._loop import Query
 from alviz.widgets.kit.base import Download
 from alviz.widgets.kit.data import DataWidget
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
-from alviz.widgets.kit.settings import Setting
+from alviz.widgets.kit.settings import Setting, flag
 from alviz.widgets.kit.work import Job, Work
-from alviz.widgets.labeling_kit.journals import NO_JOURNAL, Journals
-from alviz.widgets.labeling_kit.model import (
+from alviz.widgets.labeling_kit.cards import (
     Card,
-    brief,
-    describe_session,
-    fit_classes,
+    Cards,
+    doubtful_cards,
+    find_doubts,
     likely_matches,
 )
+from alviz.widgets.labeling_kit.journals import NO_JOURNAL, Journals
+from alviz.widgets.labeling_kit.model import brief, describe_session, fit_classes
 from alviz.widgets.labeling_kit.settings import (
     HeldSetting,
     check_classes,
@@ -38,7 +40,7 @@ if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
 _N_LISTED = 3  # answers that are in view, however small their panel is
-_FIRST_STEPS = 3  # of embedding, before the first question; enough for few or for cached texts
+_FIRST_SECONDS = 1.0  # of embedding, before the first question; enough for few or cached texts
 _READING = "Reading the texts for their meaning"
 
 
@@ -54,15 +56,12 @@ class LabelingWidget(DataWidget):
     journal = Setting[Any](True, check_journal)
     classes = Setting[Any](None, check_classes)
     encoder = HeldSetting("auto", encoder_title)
+    testing = flag(False)
 
     _session: Any = None
-    _card: Card | None = None
-    _detour: Card | None = None  # shown in place of the model's question
-    _review: Iterator[Card] = iter(())  # the cards that follow the detour
-    _kept: Card | None = None  # the model's question, from before the embeddings came
     _embedding: Generator[float, None, None] | None = None  # its remaining steps
     _former_encoder: Any = True
-    _n_edits = 0  # of the session and its classes: the number on a button may then mean another
+    _doubts: dict[int, Any] | None = None  # as they were when last looked for
 
     def __init__(self, data: Any = None, **settings: Any) -> None:
         self._held: dict[str, Any] = {}  # the user's own strategies and encoders, by name
@@ -71,7 +70,7 @@ class LabelingWidget(DataWidget):
                 settings[name] = setting.validate(self, settings[name])
         names = ("classes", "encoder", *self._fixed_at_opening, *self._changeable)
         call = {name: settings[name] for name in names if name in settings}
-        self._journals = Journals(call)
+        self._journals, self._cards = Journals(call), Cards()
         self._given = set(call)  # the settings that the user chose, rather than defaults
         self._applied: dict[str, Any] = {}  # the settings that the session is known to have
         self._classes_of = weakref.WeakKeyDictionary[Any, Any]()  # each of the user's data sets
@@ -107,8 +106,8 @@ class LabelingWidget(DataWidget):
     @result
     def question(self) -> Query | None:
         """What is on the card, with its ``kind``, ``text`` and ``row``; None when finished."""
-        self.wait()
-        return None if self._card is None else self._card.query
+        card = self.wait()._cards.shown
+        return None if card is None else card.query
 
     @result
     def labels(self) -> pd.DataFrame:
@@ -155,7 +154,7 @@ class LabelingWidget(DataWidget):
 
     def _open_if_needed(self) -> dict[str, Any]:
         """Open the session if its data is new. Otherwise return the changes that it lacks."""
-        self._kept = None
+        self._cards.kept = None
         changed = {name for name, value in self._applied.items() if getattr(self, name) != value}
         self._given |= changed - {"data", "journal"}
         if self._session is None or changed & {"data", "journal", *self._fixed_at_opening}:
@@ -181,10 +180,9 @@ class LabelingWidget(DataWidget):
         given["classes"] = self.classes if self.data in self._own and not how else None
         if not isinstance(self._source, Corpus) and self._session is not None:
             given.pop("encoder", None)  # it was meant for the texts before
+        how["embeds_later"] = shell() is not None  # in a script nobody labels meanwhile
         former, data, options = self._session, self._source, how | self._session_options()
-        session = self._journals.open(
-            self._session_type, data, self.journal, given, embeds_later=True, **options
-        )
+        session = self._journals.open(self._session_type, data, self.journal, given, **options)
         session.journal.on_stop = partial(_call_if_alive, weakref.WeakMethod(self._show_stopped))
         self._session = session
         if former is not None:
@@ -192,13 +190,16 @@ class LabelingWidget(DataWidget):
         self._settle(**self._settings_in_force())
         self._adopt_classes()
         self._embedding = session.embeddings.steps()
-        for _ in islice(self._embedding, _FIRST_STEPS):
-            pass
+        deadline = time.monotonic() + _FIRST_SECONDS
+        for _ in self._embedding:
+            if time.monotonic() > deadline:
+                break
 
     def _after_opening(self) -> None:
         """Forget whatever belonged to the session or the classes before."""
-        self._detour, self._review = None, iter(())
-        self._n_edits += 1
+        self._cards.go_through([])
+        self._cards.renumber()
+        self._doubts = None
 
     def _settle(self, **values: Any) -> None:
         """Take on settings that the session has already."""
@@ -229,7 +230,8 @@ class LabelingWidget(DataWidget):
                 self._embedding = self._session.embeddings.steps()
             for share in self._embedding:
                 yield share, _READING
-            self._kept = None if self._detour else self._card  # she may be reading it
+            if not self._session.log.is_closed:
+                self._cards.keep_question()
 
     def _on_cancel(self) -> None:
         if self._work is not None and self._work.progress[1] == _READING:
@@ -261,48 +263,40 @@ class LabelingWidget(DataWidget):
         self._present(note)
 
     def _present(self, note: str = "") -> None:
-        if (card := self._detour or self._kept) is None and (query := self._next_query()):
-            card = Card(query)
-        self._card = card
-        scene = describe_session(self._session) | self._describe(card)
+        session = self._session
+        card = self._cards.deal(
+            lambda: (self.testing and session.ask("test")) or self._next_query()
+        )
+        scene = describe_session(session) | self._describe(card)
         if card is not None:
-            scene["question"] |= card.describe(self._session) | {"token": self._token(card)}
-        self._show(scene | {"journal": self._describe_journal()}, note)
-
-    def _token(self, card: Card) -> str:
-        """Name a card, so that an answer can say which it is for."""
-        item = card.query.text if card.query.row is None else card.query.row
-        match = card.match and card.match.number
-        return f"{self._n_edits} {card.query.kind} {item} {card.past} {match}"
+            scene["question"] |= self._cards.describe(card, session)
+        self._show(
+            scene | {"doubts": self._listed_doubts(), "journal": self._describe_journal()}, note
+        )
 
     def _act(self, change: Callable[[], object]) -> None:
         """Change the answers, and go on to the next card."""
         change()
-        self._detour = next(self._review, None)
+        self._cards.advance()
         self._session.notices.clear()
         self._refresh(force=True)
 
     def _label(self, code: int) -> Any:
         return None if code < 0 else self._session.classes[code]
 
-    def _card_named(self, token: str) -> Card | None:
-        """Return the card, unless a second view or a slow link has just answered it."""
-        return self._card if self._card and token == self._token(self._card) else None
-
     def _on_answer(self, *, token: str, code: int) -> None:
-        if (card := self._card_named(token)) and not card.match:
+        if (card := self._cards.named(token)) and not card.match:
             self._answer(card, self._label(code))
 
     def _on_answer_with_new_class(self, *, token: str, name: str) -> None:
-        if card := self._card_named(token):
-            known, review = set(map(str, self._session.classes)), self._review
+        if card := self._cards.named(token):
+            known = set(map(str, self._session.classes))
             self._session.add_class(name)
             self._adopt_classes()
-            self._review = review
             self._answer(card, next(c for c in self._session.classes if str(c) not in known))
 
     def _on_answer_match(self, *, token: str, same: bool) -> None:
-        if (card := self._card_named(token)) and card.match:
+        if (card := self._cards.named(token)) and card.match:
             self._act(partial(self._session.confirm if same else self._session.dismiss, card.match))
 
     def _answer(self, card: Card, label: Any) -> None:
@@ -316,29 +310,28 @@ class LabelingWidget(DataWidget):
             self._act(lambda: session.tell(query, label))
 
     def _on_change(self, *, index: int, code: int) -> None:
-        self._review = iter(())
+        self._cards.go_through([])
         self._change_answer(index, self._label(code))
 
     def _change_answer(self, index: int, label: Any) -> None:
         if label == self._session.answers[index].label:
-            self._go_through(self._review)
+            self._cards.advance()
+            self._present(self._note)
         else:
             self._act(lambda: self._session.change(index, label))
 
     def _on_undo(self) -> None:
         if self._session.log.can_undo:
-            self._review = iter(())
+            self._cards.go_through([])
             self._act(self._session.undo)
 
     def _on_redo(self) -> None:
         if self._session.log.can_redo:
-            self._review = iter(())
+            self._cards.go_through([])
             self._act(self._session.redo)
 
     def _go_through(self, cards: Iterable[Card]) -> None:
-        """Show these cards one after another, and then the model's question again."""
-        self._review = iter(cards)
-        self._detour = next(self._review, None)
+        self._cards.go_through(cards)
         self._present(self._note)
 
     def _on_revisit(self, *, index: int | None) -> None:
@@ -347,6 +340,24 @@ class LabelingWidget(DataWidget):
 
     def _on_check_matches(self) -> None:
         self._go_through(likely_matches(self._session))
+
+    def _on_find_doubts(self) -> bool:
+        self._doubts = find_doubts(self._session)
+        self._present(self._note)
+        return True
+
+    def _on_check_doubts(self, *, first: int) -> None:
+        self._go_through(doubtful_cards(self._session, self._doubts or {})[first:])
+
+    def _listed_doubts(self) -> list[tuple[int | None, int]] | None:
+        """Return each doubtful answer's position, and the number of the class suggested."""
+        if self._doubts is None:
+            return None
+        cards, numbers = (
+            doubtful_cards(self._session, self._doubts),
+            self._session.log.class_numbers,
+        )
+        return [(card.past, numbers[card.suggested]) for card in cards]
 
     def _on_find(self, *, text: str) -> list[tuple[int, str]]:
         session = self._session
@@ -446,6 +457,8 @@ class LabelingWidget(DataWidget):
             return question
 
     def _view(self) -> Scene:
+        if self._doubts is None and "doubts" in self._panels_on_show():
+            self._on_find_doubts()
         untested = {"byClass": self._shown["byClass"] | {"nTested": 0}}
         return self._shown | ({} if self.reveal else untested)
 

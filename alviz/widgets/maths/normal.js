@@ -1,5 +1,6 @@
-// The standard normal distribution function Φ, read from a table: one click needs a million values.
+// The normal distribution: its distribution function Φ, and an interval that rests on it.
 
+// Φ is read from a table, since one click needs a million values.
 const [LIMIT, PER_UNIT] = [12, 128];
 
 /** @param {number} z */
@@ -25,4 +26,12 @@ export function normalCdf(z) {
   const rise = values[i + 1] - values[i];
   const bend = (1 - t) * (slopes[i] - rise) - t * (slopes[i + 1] - rise);
   return values[i] + t * (rise + (1 - t) * bend);
+}
+
+/** Wilson's 95% interval for a share among n random rows. @param {number} share @param {number} n */
+export function wilson(share, n) {
+  const z = 1.96;
+  const centre = (share * n + z ** 2 / 2) / (n + z ** 2);
+  const reach = (z * Math.sqrt(n * share * (1 - share) + z ** 2 / 4)) / (n + z ** 2);
+  return [centre - reach, centre + reach];
 }

@@ -19,7 +19,13 @@ from alviz.dual._training import best_class, margin
 from alviz.labeling._labeling_session import LabelingSession
 from alviz.plots._dual import strongest_words
 from alviz.widgets.kit.scene import Scene
-from alviz.widgets.labeling_kit.model import cut, likeliest_classes, line, row_name
+from alviz.widgets.labeling_kit.model import (
+    cut,
+    describe_accuracy,
+    likeliest_classes,
+    line,
+    row_name,
+)
 
 RIVALS = {"oracle": "simulated oracle", "random": "random words"}
 
@@ -231,20 +237,19 @@ def _curve(session: LabelingSession, steps: list[Step], rivals: Mapping[str, Riv
     trend, now, prices = session.timeline.trend(), session.progress(), session.learner.loop.policy
     cost, is_practice = [point.cost for point in trend], has_truth(session.learner.split)
     lines = [line(n, RIVALS[n], run.costs(prices), run.accuracy) for n, run in rivals.items()]
-    title = "How far the labels reach"
+    latest: Scene = {"title": "How far the labels reach", "interval": None}
     if not is_practice:
         lines = [
             line("coverage", "texts with a label", cost, [point.coverage for point in trend]),
             line("movement", "lately changed", cost, [point.movement for point in trend]),
         ]
-    if now.n_test_labeled:
-        title = f"Accuracy on {now.n_test_labeled:,} unseen texts: {now.accuracy:.1%}"
+    if now.n_test_answered:
+        latest = describe_accuracy(now, now.cost, "texts")
         own = "you" if is_practice else "accuracy"
         lines.insert(0, line("you", own, cost, [point.accuracy for point in trend]))
     spent = np.cumsum([prices.cost(step.answer.kind) for step in steps])
     schemes = [policy.word_scheme for policy in (*(step.policy for step in steps), prices)]
-    return {
-        "title": title,
+    return latest | {
         "x": f"cost (a word {prices.word_cost:g}, a text {prices.document_cost:g})",
         "y": "accuracy" if is_practice else "share of texts",
         "right": 2,

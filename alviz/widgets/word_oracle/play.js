@@ -3,6 +3,7 @@
 import { percent, range } from "../kit/browser/numbers.js";
 import { NO_CLASS } from "../labeling_kit/session.js";
 import { verdicts } from "../maths/grads.js";
+import { wilson } from "../maths/normal.js";
 import { Asker } from "../maths/word-loop.js";
 
 /** @import { Question } from "../labeling_kit/session.js" */
@@ -140,10 +141,15 @@ export class Player {
     const tested = this.game.truth.length;
     const runs = Object.entries(tested ? { you: answers, ...rivals } : {});
     const schemes = [...answers.map(({ scheme }) => scheme), this.setting("word_scheme")];
-    const accuracy = percent(asker.accuracy(answers), 1);
+    const accuracy = asker.accuracy(answers);
+    const [low, high] = wilson(accuracy, tested);
+    const label = `95% interval: ${percent(low)} to ${percent(high)}`;
     return {
       ...saved.curve,
-      title: tested ? `Accuracy on ${tested} unseen texts: ${accuracy}` : "No text to test on",
+      title: tested
+        ? `Accuracy on ${tested} unseen texts: ${percent(accuracy, 1)}`
+        : "No text to test on",
+      interval: tested ? { x: answers.length * cost, low, high, label } : null,
       y: "accuracy",
       lines: runs.map(([role, run]) => ({
         role,
@@ -171,6 +177,8 @@ export class Player {
     return {
       ...saved,
       readsMeaning: null,
+      doubts: [],
+      canTest: false,
       question: this.#question(scores),
       answers: answers.map(({ word }) => game.words[word]),
       codes: answers.map(({ code }) => code),

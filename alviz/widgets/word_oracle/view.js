@@ -1,7 +1,7 @@
 // WordOracle: one question at a time, with what the answers have done to the model.
 
 import { defineWidget, suggest } from "../kit/browser/app.js";
-import { checkbox, select } from "../kit/browser/controls.js";
+import { select } from "../kit/browser/controls.js";
 import { el, fill, uniqueId } from "../kit/browser/dom.js";
 import { percent } from "../kit/browser/numbers.js";
 import { form, Part, pythonSession, textBox } from "../labeling_kit/session.js";
@@ -48,9 +48,6 @@ function addSettings(app) {
   const mixes = [[null, "default"], [0, "never"], ...shares, [1, "always"], ["auto", "auto"]];
   select(app, "interleave", "ask about texts", { choices: mixes });
   select(app, "document_scheme", "texts by");
-  const canTest = () =>
-    app.get("testing") || app.scene.progress.n_test > app.scene.progress.n_test_labeled;
-  checkbox(app, "testing", "label a random test set", { when: canTest });
 }
 
 /** The box that puts a word of one's own on the card. @param {App} app @param {AnswerBar} bar */

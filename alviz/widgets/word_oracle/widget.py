@@ -19,10 +19,11 @@ from alviz.widgets.kit.corpus import DOCUMENT_SCHEMES, MODELS, WORD_SCHEMES
 from alviz.widgets.kit.figure import Panel
 from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
-from alviz.widgets.kit.settings import Setting, choice, flag, number, whole
+from alviz.widgets.kit.settings import Setting, choice, number, whole
 from alviz.widgets.kit.work import Job
+from alviz.widgets.labeling_kit.cards import Card
 from alviz.widgets.labeling_kit.figure import SHARED_PANELS
-from alviz.widgets.labeling_kit.model import Card, class_numbers
+from alviz.widgets.labeling_kit.model import class_numbers
 from alviz.widgets.labeling_kit.widget import LabelingWidget
 from alviz.widgets.word_oracle import figure
 from alviz.widgets.word_oracle.game import describe_game
@@ -81,8 +82,8 @@ class WordOracle(LabelingWidget):
         A text whose words' parts in its score are shown.
     random_state : int, default 0
     panels, controls, reveal, show_controls, presentation
-        The panels are "question", "curve", "words", "schemes", "answers", "classes", "sentence"
-        and "find". The controls are "word_scheme", "volunteer", "model", "interleave",
+        The panels are "question", "curve", "words", "schemes", "answers", "doubts", "classes",
+        "sentence" and "find". The controls are "word_scheme", "volunteer", "model", "interleave",
         "document_scheme", "testing", "encoder" and "data". Until it is revealed, no accuracy, hit
         rate or answer of the simulated oracle shows.
     """
@@ -120,7 +121,6 @@ class WordOracle(LabelingWidget):
     n_starting_words = whole(None)
     max_words = whole(1500, low=1)
     round_length = whole(20, low=1)
-    testing = flag(False)
     sentence = Setting("", lambda value, _: str(value))
     random_state = whole(0)
 
@@ -232,7 +232,7 @@ class WordOracle(LabelingWidget):
             self._present()
 
     def _next_query(self) -> Query | None:
-        return (self._session.ask("test") if self.testing else None) or self._session.ask()
+        return self._session.ask()
 
     def _describe(self, card: Card | None) -> Scene:
         described = describe(self._session, self._rivals, self.round_length)
@@ -262,7 +262,8 @@ class WordOracle(LabelingWidget):
     def _snapshot(self) -> Snapshot:
         session, loop = self._session, self._session.learner.loop
         predicted = session.timeline.predicted(len(loop.answers))
-        accuracy = session.progress().accuracy
+        # On the few texts that a person has tested, one answer's effect is only noise.
+        accuracy = session.progress().accuracy if has_truth(loop.split) else np.nan
         return Snapshot(session.learner.vocabulary, loop.scores().words, predicted, accuracy)
 
     def _act(self, change: Callable[[], object]) -> None:

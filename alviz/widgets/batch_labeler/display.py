@@ -22,7 +22,7 @@ _MAX_FIELDS = 200
 _DIGIT_COLUMNS = [f"pixel_{i}_{j}" for i in range(8) for j in range(8)]
 
 
-def card(data: Table | Corpus, row: int, display: Callable[[Any], Any] | None) -> Scene:
+def describe_row(data: Table | Corpus, row: int, display: Callable[[Any], Any] | None) -> Scene:
     """Return a row's "text", "picture" or "fields". If display fails, "problem" says how."""
     item = _item(data, row)
     if display is not None:
@@ -30,7 +30,7 @@ def card(data: Table | Corpus, row: int, display: Callable[[Any], Any] | None) -
             return _content(display(item))
         except Exception as error:  # noqa: BLE001  one bad row must not stop the labelling
             problem = f"display failed here ({type(error).__name__}: {error})."
-            return card(data, row, None) | {"problem": problem}
+            return describe_row(data, row, None) | {"problem": problem}
     if isinstance(data, Table) and list(sheet_of(data).content_titles) == _DIGIT_COLUMNS:
         return _content(-data.frame[_DIGIT_COLUMNS].iloc[row].to_numpy(float).reshape(8, 8))
     return _content(item)
