@@ -309,9 +309,15 @@ def test_recall_and_predicted_shares_are_those_of_the_predictions(make, label_ro
     assert shown["predicted"] == pytest.approx([shares[each] for each in CLASSES])
 
 
-def test_every_panel_is_drawn_with_the_users_text_as_text(make, answer):
+@pytest.mark.parametrize("n_more", [0, 75])
+def test_every_panel_is_drawn_with_the_users_text_as_text(make, answer, n_more):
     texts = [f"{text} for $5_ or $x^" for text in TEXTS]
-    widget = answer(make(texts, classes=["$a^", "_b$"], journal=False), 0, 1, -1)
+    classes = [
+        "$a^",
+        "_b$",
+        *(f"a class with a name as long as a bank's, {i}" for i in range(n_more)),
+    ]
+    widget = answer(make(texts, classes=classes, encoder=None, journal=False), 0, 1, -1)
     names = list(widget._panels)
     for first in range(0, len(names), 3):
         widget.panels = names[first : first + 3]

@@ -17,7 +17,7 @@ export class ClassBox {
   /** The offer that Enter takes, or -1. */
   selected = 0;
   #isAdding = false;
-  /** The likeliest classes when the question came. They must not move under the reader. @type {number[]} */
+  /** The likeliest classes, as first shown. They must not move under the reader. @type {number[]} */
   #ranked = [];
 
   /** @param {Session} session @param {(offer: number | string) => void} take */
@@ -63,16 +63,20 @@ export class ClassBox {
 
   /** Empty the box, as for a new question. */
   reset() {
-    const { app, scene } = this.session;
-    if (this.box.matches(":focus")) app.focus();
+    if (this.box.matches(":focus")) this.session.app.focus();
     this.#isAdding = false;
     this.box.value = "";
-    this.#ranked = app.covered ? [] : [...(scene.question?.ranked ?? [])];
+    this.#ranked = [];
     this.#offer();
   }
 
   update() {
     const { findsClasses, session } = this;
+    const ranked = session.app.covered ? [] : (session.scene.question?.ranked ?? []);
+    if (this.#ranked.length === 0 && ranked.length > 0 && !this.box.value) {
+      this.#ranked = ranked;
+      this.#offer();
+    }
     this.node.hidden = !this.isOpen;
     this.box.placeholder = findsClasses
       ? `type to find among ${session.scene.classes.length} classes`

@@ -57,7 +57,8 @@ def _question(ax: Axes, scene: Scene) -> None:
     elif "text" in question:
         lines = textwrap.wrap(question["text"], _MAX_LETTERS)
     write_lines(ax, f"Which class {subject}?", lines, 0.5 if is_word else 0.9)
-    choices = textwrap.fill("  |  ".join([*scene["classes"], "don’t know"]), _MAX_LETTERS)
+    names = "  |  ".join([*scene["classes"], "don’t know"])
+    choices = textwrap.fill(names, _MAX_LETTERS, max_lines=3, placeholder=" …")
     ax.text(0.5, -0.02, plain(choices), transform=ax.transAxes, ha="center", va="top", size=12)
 
 
@@ -106,7 +107,7 @@ def draw_shares(ax: Axes, names: Sequence[str], bars: Mapping[str, Any]) -> None
     for i, (label, shares) in enumerate(bars.items()):
         places = np.arange(len(names)) + 0.4 * i - 0.2 * (len(bars) - 1)
         ax.barh(places, shares, 0.38, color=(FOCUS, BEST)[i], hatch="//" * i, label=label)
-    ax.set_yticks(range(len(names)), list(map(plain, names)))
+    ax.set_yticks(range(len(names)), [plain(name[:24]) for name in names])
     ax.set_xlim(0, 1)
     ax.invert_yaxis()
     ax.xaxis.set_major_formatter(PercentFormatter(1))
@@ -114,14 +115,16 @@ def draw_shares(ax: Axes, names: Sequence[str], bars: Mapping[str, Any]) -> None
 
 
 def _classes(ax: Axes, scene: Scene) -> None:
-    by_class = scene["byClass"]
-    recall = {"recall": by_class["recall"]} if by_class["nTested"] else {}
-    draw_shares(ax, scene["classes"], {"estimated share": by_class["predicted"], **recall})
+    by_class, names = scene["byClass"], np.array(scene["classes"])
+    largest = np.sort(np.argsort(-by_class["predicted"], kind="stable")[:_MAX_LINES])
+    recall = {"recall": by_class["recall"][largest]} if by_class["nTested"] else {}
+    bars = {"estimated share": by_class["predicted"][largest], **recall}
+    draw_shares(ax, names[largest].tolist(), bars)
     if by_class["nTested"]:
-        low, high = np.array(by_class["intervals"]).T
+        low, high = np.array(by_class["intervals"])[largest].T
         ax.hlines(np.arange(len(low)) - 0.2, low, high, "black", label="95% interval of the share")
         add_legend(ax)
-    ax.set(xlabel="share", ylabel="class")
+    ax.set(xlabel="share", ylabel="class" if len(largest) == len(names) else "the largest classes")
 
 
 def add_legend(ax: Axes) -> None:

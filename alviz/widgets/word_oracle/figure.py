@@ -24,9 +24,9 @@ def draw_words(ax: Axes, scene: Scene) -> None:
     """Draw the words that lean most to each class."""
     count, names = max(10 // len(scene["classes"]), 1), list[str]()
     for code, (label, words) in enumerate(zip(scene["classes"], scene["strongest"], strict=True)):
-        if shown := words[:count]:
+        if len(names) < 12 and (shown := words[:count]):
             places, color = len(names) + np.arange(len(shown)), CLASSES[code % len(CLASSES)]
-            ax.barh(places, [size for _, size, _ in shown], color=color, label=plain(label))
+            ax.barh(places, [size for _, size, _ in shown], color=color, label=plain(label[:24]))
             names += [plain(word) for word, *_ in shown]
     ax.set_yticks(range(len(names)), names)
     ax.invert_yaxis()
