@@ -24,20 +24,6 @@ def sheet_of(data: Table | Corpus) -> Sheet:
     return Sheet(pd.DataFrame({"text": data.texts}, data.index, dtype=object), None, ("text",))
 
 
-def in_order_of(data: Table | Corpus, values: Any) -> Any:
-    """Put a Series or DataFrame in the data's order, if its index names the same rows.
-
-    An index of 0, 1, 2, … names nothing: pandas gives it to values that were made in order.
-    """
-    if not isinstance(values, pd.Series | pd.DataFrame):
-        return values
-    index = values.index
-    names_rows = index.is_unique and not index.equals(pd.RangeIndex(len(index)))
-    if names_rows and len(index) == len(data) and index.isin(data.index).all():
-        return values.loc[data.index]
-    return values
-
-
 def unused_prose(table: Table) -> list[Any]:
     """Return the titles of the columns of free text that a table's features leave out."""
     sheet = table._sheet

@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 
 from alviz._checks import Ints, Matrix, check_int, check_matrix, check_number, check_positions
 from alviz._labels import UNLABELED, encode, find_classes, label_array
-from alviz.datasets._contents import in_order_of, sheet_of, unused_prose
+from alviz.datasets._contents import sheet_of, unused_prose
 from alviz.datasets._corpus import Corpus, new_vectorizer, with_oldest_splitting
 from alviz.datasets._fitting import FittedFeatures
 from alviz.datasets._load_corpus import load_corpus
 from alviz.datasets._load_table import load_table
 from alviz.datasets._named.catalogue import CORPORA
+from alviz.datasets._reading.columns import in_order_of
 from alviz.datasets._table import Table
 from alviz.experiments._results_file import checksum, describe
 from alviz.strategies._learner import refuse_continuous
@@ -109,7 +110,7 @@ def _rows_with_labels(given: Any, name: str, data: LabeledData, source: Any) -> 
             f"To have the rows drawn at random, leave it out and set {instead}."
         )
     if isinstance(source, Table | Corpus) and pd.api.types.is_bool_dtype(given):
-        given = in_order_of(source, given)
+        given = in_order_of(source.index, given)
     rows = check_positions(given, name, len(data.codes))
     if (unknown := rows[data.codes[rows] == UNLABELED]).size:
         raise ValueError(f"{name} holds row {unknown[0]}, which has no label. Leave it out.")

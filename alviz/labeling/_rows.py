@@ -20,9 +20,10 @@ from sklearn.preprocessing import FunctionTransformer
 from alviz._checks import Bools, Floats, Ints, Matrix, check_matrix
 from alviz._labels import UNLABELED, encode
 from alviz._steps import finish
-from alviz.datasets._contents import in_order_of, row_contents, sheet_of
+from alviz.datasets._contents import row_contents, sheet_of
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._fitting import FittedFeatures
+from alviz.datasets._reading.columns import in_order_of
 from alviz.datasets._reading.layout import unique_title
 from alviz.datasets._table import Table
 from alviz.dual._semantic import name_in_words
@@ -83,7 +84,10 @@ class Rows:
         self._encoder: Any
         self._copies: Ints  # the same number for rows that are copies of each other
         if features is not None:
-            self._encoder, self.X = None, _own_features(in_order_of(data, features), len(data))
+            self._encoder, self.X = (
+                None,
+                _own_features(in_order_of(data.index, features), len(data)),
+            )
         elif front is not None:
             self._encoder = clone(front).fit(self._raw(self.pool), None)
             encoded = self._encoder.transform(self._raw(np.arange(len(data))))

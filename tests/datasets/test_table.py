@@ -76,7 +76,9 @@ def test_choosing_columns(frame):
     assert load_table(frame, missing_label="b").y.tolist() == ["a", None, None, "a", "a", None]
 
 
-def test_labels_given_as_a_series_are_aligned_and_leave_the_features(frame):
+@pytest.mark.parametrize("index", [list("pqrstu"), range(6)])
+def test_labels_given_as_a_series_are_aligned_and_leave_the_features(frame, index):
+    frame = frame.set_axis(index)
     table = load_table(frame, label=frame["member"].iloc[::-1])
     assert table.y.tolist() == frame["member"].tolist()
     assert "member=True" not in table.feature_names

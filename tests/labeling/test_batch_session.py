@@ -311,6 +311,7 @@ def test_features_follow_their_index_when_it_names_the_rows():
     for data, features, expected in [
         (texts, named, [3, 1, 2]),
         (shuffled, named.reset_index(drop=True), [1, 2, 3]),
+        (shuffled.tolist(), named.set_axis(shuffled.index), [1, 2, 3]),
     ]:
         session = BatchSession(data, classes=CLASSES, features=features)
         assert session.learner.rows.X.ravel().tolist() == expected

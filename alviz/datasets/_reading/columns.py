@@ -104,6 +104,18 @@ def take_index(source: Source, index: Any) -> list[Any]:
     return [title]
 
 
+def in_order_of(rows: "pd.Index[Any]", values: Any) -> Any:
+    """Put a Series or DataFrame in the order of the rows, if both indexes name the same rows.
+
+    An index of 0, 1, 2, … names nothing: lists, arrays and files get it, whatever their order.
+    """
+    if not isinstance(values, pd.Series | pd.DataFrame) or len(values) != len(rows):
+        return values
+    counting = pd.RangeIndex(len(rows))
+    have_names = all(each.is_unique and not each.equals(counting) for each in (rows, values.index))
+    return values.loc[rows] if have_names and rows.isin(values.index).all() else values
+
+
 def take_labels(
     source: Source, label: Any, missing_label: Any, *, taken: list[Any], of_texts: bool = False
 ) -> tuple[NDArray[Any] | None, list[Any]]:
@@ -111,13 +123,12 @@ def take_labels(
     if label is False:
         return None, []
     if label is not None and not np.isscalar(label):
-        if isinstance(label, pd.Series):
-            label = _aligned(label, source)
-        labels = _given_labels(label, missing_label, len(source.frame))
+        label = in_order_of(source.frame.index, label)
+        if not _is_a_column(label, source.frame):
+            return _given_labels(label, missing_label, len(source.frame)), []
         # label=frame["species"] must not leave the answer among the features.
-        title = getattr(label, "name", None)
-        is_copy = title in source.frame.columns and label.equals(source.frame[title])
-        return labels, [title] if is_copy else []
+        column = source.frame[label.name]
+        return _given_labels(column, missing_label, len(column)), [label.name]
     if label is None:
         title = _infer_label(source, [t for t in source.frame.columns if t not in taken], of_texts)
         if title is None:
@@ -128,22 +139,20 @@ def take_labels(
     return _read_labels(source, title, missing_label), [title]
 
 
+def _is_a_column(labels: Any, frame: pd.DataFrame) -> bool:
+    """Tell whether labels are one of the frame's columns, even if sorted or shuffled since."""
+    if not isinstance(labels, pd.Series) or labels.name not in frame.columns:
+        return False
+    as_before = labels.sort_index() if labels.index.dtype.kind == "i" else labels
+    return any(each.equals(frame[labels.name]) for each in (labels, as_before))
+
+
 def _given_labels(labels: Any, missing_label: Any, length: int) -> NDArray[Any]:
     """Return labels that were passed as values, unchanged except for missing_label."""
     array = label_array(labels, "label", length)
     if missing_label is None:
         return array
     return np.where(is_missing(array, missing_label), np.array(None), array.astype(object))
-
-
-def _aligned(labels: "pd.Series[Any]", source: Source) -> "pd.Series[Any]":
-    """Follow pandas where a Series has the same row names in another order."""
-    index = source.frame.index
-    is_reordered = len(labels) == len(index) and labels.index.is_unique and index.is_unique
-    is_own = not index.equals(pd.RangeIndex(len(index)))
-    if is_reordered and is_own and not labels.index.equals(pd.RangeIndex(len(labels))):
-        return labels.loc[index] if index.isin(labels.index).all() else labels
-    return labels
 
 
 def _infer_label(source: Source, titles: list[Any], of_texts: bool) -> Any:
