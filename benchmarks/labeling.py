@@ -60,6 +60,7 @@ def _answer(session: LabelingSession) -> None:
     session.tell(query, session.classes[code])
     session.ask()
     _history(session)
+    session.progress()
 
 
 def _history(session: Any) -> list[Any]:

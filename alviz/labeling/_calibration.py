@@ -1,7 +1,7 @@
 """Mends the probabilities of the default learner, so that 80% means right four times in five.
 
-With few labels, logistic regression is too timid on texts and too sure on tables, and weighting
-the classes equally inflates the small ones. Pickled pipelines name this module.
+With few labels, logistic regression is too timid on texts and often too sure on tables, and
+weighting the classes equally inflates the small ones. Pickled pipelines name this module.
 """
 
 from typing import Any, NamedTuple, Self
@@ -13,10 +13,19 @@ from sklearn.linear_model import LogisticRegression
 
 from alviz._checks import Floats, Ints
 
-# These were chosen on the tuning tasks of benchmarks/figures.py.
-USUAL_ON_SHORT_ROWS, USUAL_ON_TABLES = 2.5, 0.5  # the sharpness; short rows have length about 1
-_SHARPNESS_DOUBT, _OFFSET_DOUBT = 0.2, 1.0  # prior standard deviations, the first of a logarithm
+_OFFSET_DOUBT = 1.0  # the prior standard deviation of an offset
 _CARELESS = 0.05  # the share of answers that are taken to be given at random
+
+
+class Usual(NamedTuple):
+    """The prior of the sharpness: its median, and the standard deviation of its logarithm."""
+
+    sharpness: float
+    doubt: float
+
+
+# Short rows have a length of about 1. benchmarks/README.md names the tasks that set the constants.
+ON_SHORT_ROWS, ON_TABLES = Usual(2.5, 0.2), Usual(0.4, 0.5)
 
 
 class Calibration(NamedTuple):
@@ -30,7 +39,7 @@ class Calibration(NamedTuple):
         return np.asarray(softmax(self.sharpness * _log(chances) + self.offsets, axis=1))
 
 
-def fit_calibration(chances: Floats, codes: Ints, usual_sharpness: float) -> Calibration:
+def fit_calibration(chances: Floats, codes: Ints, usual: Usual) -> Calibration:
     """Return the most probable calibration, given labels that the chances were made without.
 
     The rows that a strategy asks about lie near the boundary, and alone would say little about
@@ -38,11 +47,11 @@ def fit_calibration(chances: Floats, codes: Ints, usual_sharpness: float) -> Cal
     """
     n_classes, logs = chances.shape[1], _log(chances)
     is_true = np.eye(n_classes)[codes]
-    usual = np.r_[np.log(usual_sharpness), np.zeros(n_classes)]
-    doubts = np.r_[_SHARPNESS_DOUBT, np.full(n_classes, _OFFSET_DOUBT)]
+    start = np.r_[np.log(usual.sharpness), np.zeros(n_classes)]
+    doubts = np.r_[usual.doubt, np.full(n_classes, _OFFSET_DOUBT)]
 
     def loss_and_gradient(guess: Floats) -> tuple[float, Floats]:
-        sharpness, strayed = np.exp(guess[0]), (guess - usual) / doubts
+        sharpness, strayed = np.exp(guess[0]), (guess - start) / doubts
         mended = Calibration(sharpness, guess[1:]).apply(chances)
         with_care = (1 - _CARELESS) * (mended * is_true).sum(axis=1, keepdims=True)
         likelihood = with_care + _CARELESS / n_classes
@@ -50,11 +59,11 @@ def fit_calibration(chances: Floats, codes: Ints, usual_sharpness: float) -> Cal
         gradient = np.r_[sharpness * np.sum(errors * logs), errors.sum(axis=0)]
         return strayed @ strayed / 2 - np.log(likelihood).sum(), gradient + strayed / doubts
 
-    best = minimize(loss_and_gradient, usual, jac=True, method="L-BFGS-B").x
+    best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B").x
     return Calibration(float(np.exp(best[0])), best[1:])
 
 
-class CalibratedLogistic(LogisticRegression):
+class CalibratedLogistic(LogisticRegression):  # type: ignore[misc]
     """Logistic regression whose probabilities are mended. The classes that it predicts are not."""
 
     calibration_: Calibration | None
@@ -63,7 +72,7 @@ class CalibratedLogistic(LogisticRegression):
     def of(cls, fitted: LogisticRegression, calibration: Calibration) -> Self:
         """Return a fitted model with a calibration."""
         model = cls()
-        vars(model).update(vars(fitted), calibration_=calibration)
+        model.__dict__.update(vars(fitted), calibration_=calibration)
         return model
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
@@ -78,4 +87,4 @@ class CalibratedLogistic(LogisticRegression):
 
 
 def _log(chances: Floats) -> Floats:
-    return np.log(chances.clip(min=np.finfo(chances.dtype).tiny), dtype=np.float64)
+    return np.asarray(np.log(chances.clip(min=np.finfo(chances.dtype).tiny)), dtype=np.float64)

@@ -9,7 +9,6 @@ import numpy as np
 
 from alviz._checks import Floats, Ints
 from alviz._labels import UNLABELED
-from alviz.labeling._answer_log import AnswerLog
 from alviz.labeling._intervals import prediction_powered, wilson
 from alviz.labeling._replay import Entry
 from alviz.labeling._settings import Learner
@@ -182,12 +181,14 @@ class Timeline:
         )
 
     def _with_shares(self, point: Point) -> Progress:
-        learner, classes, step = self._learner, self._log.classes, point.n_answers
+        learner, log, classes, step = self._learner, self._log, self._log.classes, point.n_answers
         now = self.predicted(step)
         shares = lows = highs = np.full(len(classes), np.nan)
         # With nothing to go on the scores tie, and the first class would seem to take every row.
         if now[0] != UNLABELED and (point.coverage > 0 or np.ptp(now) > 0):
-            shares, lows, highs = _shares(self._log, learner.codes(step), learner.chances(step))
+            is_answered = (log.test_codes != UNLABELED) | log.is_test_unknown
+            test = log.test_rows[is_answered], log.test_codes[is_answered]
+            shares, lows, highs = class_shares(learner.chances(step), learner.codes(step), *test)
         intervals = zip(lows.tolist(), highs.tolist(), strict=True)
         is_judged = point.n_labels > 0 and now[0] != UNLABELED
         return Progress(
@@ -198,21 +199,21 @@ class Timeline:
         )
 
 
-def _shares(log: AnswerLog, taught: Ints, chances: Floats) -> Floats:
+def class_shares(chances: Floats, taught: Ints, test_rows: Ints, test_codes: Ints) -> Floats:
     """Return each class's share of all the rows, and the two ends of its interval.
 
-    The rows whose labels were taught are counted. Only the rest are estimated.
+    The rows whose labels were taught are counted, and only the rest are estimated. The test rows
+    are those that have an answer, which is UNLABELED for "don't know".
     """
     n_classes, is_rest = chances.shape[1], taught == UNLABELED
     counted = np.bincount(taught[~is_rest], minlength=n_classes)
     predicted = is_rest @ chances / max(is_rest.sum(), 1)
     lows = highs = np.full(n_classes, np.nan)
-    if (is_answered := (log.test_codes != UNLABELED) | log.is_test_unknown).any():
-        is_true = log.test_codes[is_answered, None] == np.arange(n_classes)
-        errors = is_true - chances[log.test_rows[is_answered]]
+    if len(test_rows):
+        errors = (test_codes[:, None] == np.arange(n_classes)) - chances[test_rows]
         # A row answered "don't know" is in no class for the low end, and in each for the high.
         lows = prediction_powered(predicted, errors)[0]
-        highs = prediction_powered(predicted, errors + log.is_test_unknown[is_answered, None])[1]
+        highs = prediction_powered(predicted, errors + (test_codes[:, None] == UNLABELED))[1]
     return np.asarray((counted + is_rest.sum() * np.array([predicted, lows, highs])) / len(taught))
 
 

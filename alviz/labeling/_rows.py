@@ -28,8 +28,8 @@ from alviz.datasets._reading.layout import unique_title
 from alviz.datasets._table import Table
 from alviz.dual._semantic import name_in_words
 from alviz.labeling._calibration import (
-    USUAL_ON_SHORT_ROWS,
-    USUAL_ON_TABLES,
+    ON_SHORT_ROWS,
+    ON_TABLES,
     CalibratedLogistic,
     Calibration,
     fit_calibration,
@@ -288,8 +288,7 @@ class Classifier:
         return model
 
     def _calibration(self, chances: Floats, codes: Ints) -> Calibration:
-        usual = USUAL_ON_SHORT_ROWS if self.rows.are_short else USUAL_ON_TABLES
-        return fit_calibration(chances, codes, usual)
+        return fit_calibration(chances, codes, ON_SHORT_ROWS if self.rows.are_short else ON_TABLES)
 
     def _cross_predict(self, labels: Labels, enough: int) -> tuple[Ints, Floats]:
         """Leave out a fifth of the labels at a time, until enough rows have been predicted."""
@@ -318,9 +317,7 @@ class Classifier:
             return "There is no model until two classes have a label. Label more rows."
         y, rng = np.array(labels.classes)[codes], np.random.default_rng(labels.seed)
         try:
-            with warnings.catch_warnings():  # at first nearly every example has a class to itself
-                warnings.filterwarnings("ignore", "The number of unique classes")
-                return fit_learner(self.learner, X, y, rng)
+            return fit_learner(self.learner, X, y, rng)
         except CannotFit as error:
             return f"The learner cannot be fitted yet ({error.__cause__}). Label more rows."
 

@@ -74,7 +74,9 @@ def fit_learner(learner: Any, X: Any, labels: NDArray[Any], rng: np.random.Gener
     if sparse.issparse(X) and not get_tags(model).input_tags.sparse:
         model = make_pipeline(FunctionTransformer(dense), model)
     try:
-        return model.fit(X, as_targets(labels))
+        with warnings.catch_warnings():  # at first nearly every example has a class to itself
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            return model.fit(X, as_targets(labels))
     except (ValueError, AttributeError) as error:  # a text vectoriser raises the second on numbers
         raise CannotFit(
             f"learner {type(check_learner(learner)).__name__} could not be fitted on {len(labels)} "

@@ -12,7 +12,7 @@ from sklearn.base import clone
 from sklearn.svm import LinearSVC
 
 from alviz import BatchSession, Corpus, LabelingSession
-from alviz.labeling._calibration import fit_calibration
+from alviz.labeling._calibration import ON_TABLES, fit_calibration
 from alviz.labeling._intervals import prediction_powered, wilson
 
 
@@ -115,7 +115,7 @@ def test_a_calibration_recovers_a_known_distortion():
     scores, offsets = rng.normal(size=(5000, 3)), np.array([1.0, 0, -1])
     codes = np.argmax(1.5 * scores + offsets + rng.gumbel(size=scores.shape), axis=1)
     codes = np.where(rng.random(5000) < 0.05, rng.integers(3, size=5000), codes)
-    found = fit_calibration(softmax(scores, axis=1), codes, usual_sharpness=1)
+    found = fit_calibration(softmax(scores, axis=1), codes, ON_TABLES)
     assert_allclose([found.sharpness, *found.offsets], [1.5, *offsets], atol=0.1)
 
 
