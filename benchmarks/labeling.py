@@ -32,6 +32,8 @@ def rows() -> Iterator[Row]:
         for encoder in (None, _random_vectors):
             yield from _batch_rows(Path(folder), encoder)
         yield from _daily_rows(Path(folder))
+    for kind in (LabelingSession, BatchSession):
+        yield from _late_rows(kind)
     yield from _table_rows()
 
 
@@ -167,6 +169,28 @@ def _batch_rows(folder: Path, encoder: Any) -> Iterator[Row]:
         "the longest step of choosing a batch", longest_step, reference=reference, theirs=theirs,
         method="The same run. Choosing can be cancelled between steps.",
     )  # fmt: skip
+
+
+def _late_rows(kind: Any) -> Iterator[Row]:
+    corpus = _corpus(N_TEXTS, 20, length=30)
+    session = kind(alviz.Corpus(corpus.texts), classes=list(range(20)), encoder=_random_vectors)
+    for row in np.setdiff1d(np.arange(N_TEXTS), session.log.test_rows)[:N_RESUMED].tolist():
+        session.volunteer(row, corpus.y[row])
+
+    def answer() -> None:
+        query = session.ask()
+        session.tell(query, 0 if query.row is None else corpus.y[query.row])
+        session.ask()
+        session.timeline.progress(session.learner.milestones()[-1])
+
+    times = [timed(answer)[1] for _ in range(10 + N_TIMED)][10:]
+    method = f"{N_TEXTS:,} texts of 30 words in 20 classes, with embeddings of size 384."
+    yield Row(
+        f"{kind.__name__}: an answer after {N_RESUMED:,}", statistics.median(times),
+        target=under(0.1), method=f"{method} With the next question, the shares and the accuracy.",
+    )  # fmt: skip
+    yield Row("the slowest of them", max(times), method="For batches, one that ends a batch.")
+    yield Row("doubtful_labels()", timed(session.doubtful_labels)[1], method="The same session.")
 
 
 def _daily_rows(folder: Path) -> Iterator[Row]:
