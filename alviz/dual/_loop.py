@@ -169,7 +169,7 @@ class Loop:
             return None
         split, fit = self.split, self.scores(n_answers)
         chances = np.empty((len(split.corpus), len(split.classes)))
-        chances[split.train_rows] = self.model._chances(fit, self._training_features)
+        chances[split.train_rows] = self.model._chances(fit, self._training_features, is_pool=True)
         chances[split.test_rows] = self.model._chances(fit, self._test_features)
         return chances
 

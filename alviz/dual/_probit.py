@@ -164,17 +164,20 @@ class ProbitGRADS(DualModel):
             vars(fit)["posterior"] = self._posterior(self._training, max(len(self.classes_), 2))
         return fit, self._features(self._check_X(X, reset=False))
 
-    def _standard_scores(self, fit: Scores, features: Matrix) -> Floats:
+    def _standard_scores(self, fit: Scores, features: Matrix, *, is_pool: bool = False) -> Floats:
         assert isinstance(fit, ProbitScores)
         posterior = fit.posterior
         assert posterior is not None
-        rows = sparse.csr_array(features * posterior.kernel.word_scale)
-        variances = posterior.variances(rows, fit.nodes, fit.codes) + posterior.document_noise
-        scores: Floats = fit.decide(features) / np.sqrt(variances)
+        if is_pool:  # these are the graph's own documents, whose variances are kept up to date
+            variances = posterior.document_variances(fit.nodes, fit.codes)
+        else:
+            rows = sparse.csr_array(features * posterior.kernel.word_scale)
+            variances = posterior.variances(rows, fit.nodes, fit.codes)
+        scores: Floats = fit.decide(features) / np.sqrt(variances + posterior.document_noise)
         return scores
 
-    def _chances(self, fit: Scores, features: Matrix) -> Floats:
-        scores = self._standard_scores(fit, features)
+    def _chances(self, fit: Scores, features: Matrix, *, is_pool: bool = False) -> Floats:
+        scores = self._standard_scores(fit, features, is_pool=is_pool)
         if len(scores) == 1:
             scores = np.vstack([-scores, scores])
         if self.edition > 1:
