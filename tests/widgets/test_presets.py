@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
+from alviz.widgets.query_playground import real_data
 from alviz.widgets.query_playground.loop import QueryLoop
 from alviz.widgets.query_playground.presets import IN_THE_PLANE, preset_task
 from alviz.widgets.query_playground.task import Draws
@@ -58,6 +59,30 @@ def test_uncertainty_keeps_asking_in_the_noisy_region_and_bald_leaves():
     assert [uncertain.mean(), bald.mean()] == pytest.approx([21.5, 8.8], abs=0.06)
     assert [accuracy.mean(), bald_accuracy.mean()] == pytest.approx([0.86, 0.86], abs=5e-3)
     assert np.sum(uncertain > bald) >= 17
+
+
+def test_bald_wins_when_there_is_much_left_to_learn():
+    bald, uncertain, random = (
+        np.array([loop.curve(picks, [10, 30]).scores for loop, picks in runs("noisy-board", s, 30)])
+        for s in ("bald", "uncertainty", "random")
+    )
+    assert (bald[:, 0] > uncertain[:, 0]).all()
+    means = np.mean([bald, uncertain, random], axis=1)
+    np.testing.assert_allclose(means, [[0.825, 0.863], [0.673, 0.776], [0.675, 0.843]], atol=6e-4)
+
+
+@pytest.mark.slow
+def test_on_digits_typical_points_lead_at_first_and_margin_catches_up(monkeypatch):
+    monkeypatch.setattr(real_data, "_map", lambda X, start: start)  # slow, and only for the eye
+    scores = []
+    for seed in SEEDS:
+        task = real_data.excerpt_task("digits", real_data.Options(None, seed))
+        loop = QueryLoop(task, Draws.from_seed(seed), None, 0.0, seed)
+        for strategy in ("margin", "k-means", "random"):
+            *_, picks = loop.play(strategy, 1)
+            scores.append(loop.curve(picks, [10, 30]).scores)
+    means = np.reshape(scores, (-1, 3, 2)).mean(axis=0)
+    assert means.round(2).tolist() == [[0.76, 0.89], [0.81, 0.89], [0.70, 0.80]]
 
 
 @pytest.mark.parametrize(

@@ -187,7 +187,7 @@ def test_noise_makes_about_that_share_of_the_labels_wrong():
 
 
 def test_the_figure_keeps_the_cover():
-    widget = QueryPlayground("threshold", picks=[32], reveal=False)
+    widget = QueryPlayground("threshold", picks=[32], panels=["model", "curve"], reveal=False)
 
     def legend():
         axes = widget.figure().axes

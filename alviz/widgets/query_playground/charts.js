@@ -142,11 +142,12 @@ function drawTip(app, chart, picture, planes, cursor) {
   }
 }
 
-/** Start the threshold game's frame, with one bar for each label, and return the line's box. @param {Chart} chart @param {Picture} picture @param {(Entry | false)[]} legend */
-function beginGame(chart, picture, legend) {
+/** Start the threshold game's frame, with one bar for each label, and return the line's box. @param {Chart} chart @param {Picture} picture @param {(Entry | false)[]} legend @param {boolean} isCovered */
+function beginGame(chart, picture, legend, isCovered) {
   const { task, picks } = picture;
   const { focus, em } = chart.theme;
-  const rows = Math.max(picks.length, 7);
+  // Under the cover, the number of rows must not tell how many labels it takes.
+  const rows = Math.max(picks.length, isCovered ? 12 : 7);
   const every = Math.ceil((rows * 2.6 * em) / chart.height);
   chart.begin({
     title: "The line, and where its threshold can still be",
@@ -207,7 +208,7 @@ export function drawModel(app, chart, picture, cursor) {
       grid: false,
     });
   }
-  const box = task.is_threshold ? beginGame(chart, picture, legend) : chart.plot;
+  const box = task.is_threshold ? beginGame(chart, picture, legend, app.covered) : chart.plot;
   const beliefs = picture.beliefs[isMap(task) ? "points" : "grid"].map((each, code) =>
     app.ease(`belief ${code}`, each),
   );
@@ -223,7 +224,8 @@ export function drawModel(app, chart, picture, cursor) {
     } else
       chart.paint(box, belief, task.grid[0], color, (p) => BELIEF_OPACITY * aboveChance(p), true);
   });
-  if (!isMap(task))
+  // In the game, the boundary is the strategy's next pick.
+  if (!isMap(task) && !(task.is_threshold && app.covered))
     drawBoundary(chart, box, predicted, task.grid[0], { width: 1.5, role: "boundary" });
   const planes = [drawPool(app, chart, picture, box, app.covered ? null : advice[0])];
   drawTip(app, chart, picture, planes, cursor);

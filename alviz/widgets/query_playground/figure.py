@@ -39,7 +39,8 @@ def draw_model(ax: Axes, view: PlaygroundView) -> None:
             _draw_halos(ax, task, opacity * (beliefs.argmax(axis=0) == code), color)
         else:
             plane.shade(ax, spans, opacity.reshape(task.grid[::-1]), color)
-    _draw_boundary(ax, task, spans, beliefs)
+    if view.reveal or not task.is_threshold:  # in the game, it marks the strategy's next pick
+        _draw_boundary(ax, task, spans, beliefs)
     _draw_points(ax, view, spans, 0 if view.reveal else None)
     if task.is_threshold:
         _draw_intervals(ax, now)

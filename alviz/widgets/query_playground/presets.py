@@ -60,6 +60,13 @@ def _noisy_region(rng: Generator, n: int) -> Sample:
     return points, np.where(is_noisy, rng.integers(2, size=n), which // 2), is_noisy
 
 
+def _noisy_board(rng: Generator, n: int) -> Sample:
+    clean = [(0.09, x, y, 0.22, 0.2) for x in (-2.7, -1.3, 1.3, 2.7) for y in (-1.2, 1.2)]
+    points, which = _clusters(rng, n, *clean, (0.28, 0, 0, 0.3, 0.3))
+    is_noisy = which == len(clean)
+    return points, np.where(is_noisy, rng.integers(2, size=n), (which // 2 + which) % 2), is_noisy
+
+
 def _outliers(rng: Generator, n: int) -> Sample:
     middle = [(0.22, x, y, 0.24, 0.2) for x in (-0.55, 0.55) for y in (-0.45, 0.45)]
     points, which = _clusters(rng, n, *middle, (0.12, 0, 0, 0, 0))
@@ -113,6 +120,13 @@ IN_THE_PLANE = {
         "A noisy region",
         "In the middle cluster, every label is a coin toss.",
         _noisy_region,
+        1.2,
+        0.5,
+    ),
+    "noisy-board": Preset(
+        "Noise, and much to learn",
+        "Eight clusters alternate in class, around one whose labels are coin tosses.",
+        _noisy_board,
         1.2,
         0.5,
     ),

@@ -274,8 +274,9 @@ function build(app) {
   app.chart("curve", (chart) => drawCurves(app, chart, picture()));
   app.chart("asked", (chart) => drawAsked(app, chart, picture()));
   app.defaultPanels = () => {
-    const { pictures, is_text } = picture().task;
+    const { pictures, is_text, is_threshold } = picture().task;
     if (pictures || is_text) return ["model", "asked", "curve"];
+    if (is_threshold && app.covered) return ["model"];
     return strategyKeys(app).length > 1 && !app.covered
       ? ["utility"]
       : ["model", "utility", "curve"];

@@ -75,11 +75,12 @@ class QueryPlayground(StrategyWidget):
     Parameters
     ----------
     data : name, path, DataFrame, Table, Corpus or a pair (X, y), default "wave"
-        The made-up presets are "wave", "far-cluster", "noisy-region", "outliers", "three-classes",
-        "six-clusters" and "threshold". The real ones are "digits", "reviews" and "banking", which
-        is downloaded. "rare-digit" and "rare-banking" are searches, whose curves show the share of
-        a rare class that has been found. Your own data needs true labels. Up to a third is held out
-        to test on. The model learns from all the features; above two, the plane is a map by t-SNE.
+        The made-up presets are "wave", "far-cluster", "noisy-region", "noisy-board", "outliers",
+        "three-classes", "six-clusters" and "threshold". The real ones are "digits", "reviews" and
+        "banking", which is downloaded. "rare-digit" and "rare-banking" are searches, whose curves
+        show the share of a rare class that has been found. Your own data needs true labels. Up to a
+        third is held out to test on. The model learns from all the features; above two, the plane
+        is a map by t-SNE.
     strategy : name, Strategy or function, default "uncertainty"
         Anything that `alviz.strategies.as_strategy` takes, or "find", which seeks the rarest class.
         The browser itself runs "uncertainty", "margin", "entropy", "committee", "bald",
@@ -226,6 +227,8 @@ class QueryPlayground(StrategyWidget):
         task = self._situation.loop.task
         if task.pictures is not None or task.is_text:
             return ["model", "asked", "curve"]
+        if task.is_threshold and not self.reveal:
+            return ["model"]  # the curve's axes and band would tell how many labels it takes
         is_pair = len(self._strategy_keys) == 2 and self.reveal
         return ["utility"] if is_pair else ["model", "utility", "curve"]
 
