@@ -2,14 +2,13 @@
 
 import numpy as np
 from playwright.sync_api import expect
-from scipy.special import expit
 from scipy.stats import entropy
 
 from tests.browser.lab import part
 from tests.course.lessons.playground import choose, expect_said, play, press, step
 
 
-def claims(trap, committee, coins, members, whole_doubt, noise):
+def claims(trap, committee, coins, board):
     is_far = (trap.to_frame()["x"] > 1.5).to_numpy()
     assert is_far.mean() == 0.16
     assert not trap._now.loop.task.codes[is_far].any()  # they are of class A
@@ -19,16 +18,15 @@ def claims(trap, committee, coins, members, whole_doubt, noise):
     assert trap.accuracy <= at_first
     assert is_far[play(trap, "random", 30).index].sum() == 4
 
-    line = expit(2 * (np.array([-2, -1, 0, 1, 6]) + 0.5))
-    assert line.round(2).tolist() == [0.05, 0.27, 0.73, 0.95, 1]
     assert [round(0.84**m, 2) for m in (10, 20)] == [0.17, 0.03]
 
-    votes = (members > 0.5).sum(axis=0)
-    assert votes.tolist() == [3, 2, 2, 1, 0]
-    assert entropy([votes, 3 - votes]).round(2).tolist() == [0, 0.64, 0.64, 0.64, 0]
-    assert whole_doubt[1:3].round(2).tolist() == [0.69, 0.65]
-    assert noise[1:3].round(2).tolist() == [0.69, 0.2]
-    assert (whole_doubt - noise)[1:3].round(2).tolist() == [0, 0.45]
+    assert round(entropy([2, 1]), 2) == 0.64
+    members = np.array([[0.45, 0.05], [0.55, 0.95], [0.55, 0.95]])
+    whole_doubt = entropy([members.mean(axis=0), 1 - members.mean(axis=0)])
+    noise = entropy([members, 1 - members]).mean(axis=0)
+    assert whole_doubt.round(2).tolist() == [0.69, 0.65]
+    assert noise.round(2).tolist() == [0.69, 0.2]
+    assert (whole_doubt - noise).round(2).tolist() == [0, 0.45]
 
     random_picks = committee.picks
     assert play(committee, "random", 8).index.tolist() == random_picks
@@ -44,8 +42,15 @@ def claims(trap, committee, coins, members, whole_doubt, noise):
     counts = [is_middle[play(coins, name, 30).index].sum() for name in ("uncertainty", "bald")]
     assert counts == [20, 9]
 
+    for strategy, n_reached in [("bald", 8), ("uncertainty", 6)]:
+        play(board, strategy, 10)
+        clean = board.to_frame().dropna(subset="label").query("x**2 + y**2 > 1.2")
+        assert len({(x > 0, abs(x) > 2, y > 0) for x, y in clean[["x", "y"]].values}) == n_reached
+    play(board, "uncertainty", 30)
+    assert board.accuracy > 0.85
 
-def tries(trap, committee, coins):
+
+def tries(trap, committee, coins, board):
     press(trap, "Reveal")
     step(trap, 30)
     expect_said(trap, "With 30 labels bought, the model gets 75%")
@@ -71,4 +76,12 @@ def tries(trap, committee, coins):
     choose(coins, "strategy", "BALD")
     step(coins, 30)
     expect_said(coins, "With 30 labels bought, the model gets 84%")
+    yield
+
+    step(board, 10)
+    expect_said(board, "With 10 labels bought, the model gets 84%")
+    press(board, "Reset")
+    choose(board, "strategy", "Uncertainty")
+    step(board, 10)
+    expect_said(board, "With 10 labels bought, the model gets 69%")
     yield

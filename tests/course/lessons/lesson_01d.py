@@ -1,7 +1,6 @@
 """The means over 20 draws of the data are tested in tests/widgets/test_presets.py."""
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 import alviz
@@ -18,18 +17,23 @@ def n_clusters(points):
     return len(set(zip((points["x"] / 2.2).round(), points["y"] > 0, strict=True)))
 
 
-def claims(strays, ahead, batch, doubt, density, chances, expected_error, reduction):
+def claims(strays, ahead, batch):
     assert is_outlier(strays.to_frame()).mean() == 0.12
     assert not is_outlier(strays.to_frame().loc[strays.indices]).any()
     assert strays.accuracy == 0.54
+    pool = strays.to_frame()
+    assert 0.49 < pool["utility"][~is_outlier(pool)].max() < pool["utility"].max()
     bought = play(strays, "uncertainty", 5)
     assert is_outlier(bought).all()
     assert strays._now.own_curve.scores.max() < 0.6
 
+    x, doubt = np.array([0, 0.5, 1, 1.5, 6]), np.array([0.2, 0.5, 0.6, 0.3, 0.69])
+    density = np.exp(-((x[:, None] - x) ** 2)).mean(axis=1)
     assert density.round(2).tolist() == [0.45, 0.59, 0.59, 0.45, 0.2]
     assert (doubt * density).round(2).tolist() == [0.09, 0.29, 0.35, 0.14, 0.14]
-    assert expected_error(chances) == pytest.approx(0.34)
-    assert [reduction(point) for point in range(5)] == pytest.approx([0.24] * 4 + [0.1])
+    first_two = play(ahead, "expected-error", 2)[["x", "y"]]
+    assert np.sign(first_two).values.tolist() == [[-1, 1], [1, 1]]  # both free labels lie below
+    assert play(ahead, "density", 3)["x"].max() < 0
     for strategy in ("density", "expected-error"):
         assert not is_outlier(play(ahead, strategy, 3)).any()
     assert play(alviz.QueryPlayground("far-cluster"), "expected-error", 30)["x"].max() < 1.5
