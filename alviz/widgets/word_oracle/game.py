@@ -15,6 +15,8 @@ from alviz.dual._catalogue import describe_model
 from alviz.dual._grads import GRADS, kernel_of
 from alviz.dual._loop import Loop
 from alviz.dual._policy import WORD
+from alviz.dual._probit import ProbitGRADS
+from alviz.dual._semantic import SemanticGRADS
 from alviz.dual._simulate import Oracle, known_words
 from alviz.dual._split import Split
 from alviz.labeling._fingerprint import fingerprint
@@ -78,7 +80,8 @@ def _game_loop(loop: Loop) -> Loop:
         split = Split(
             split.corpus, split.classes, left_out, max_words, split.seed, truth=split.truth
         )
-    own = loop.model.get_params()
+    # SemanticGRADS spreads words over the graph of ProbitGRADS.
+    own = (ProbitGRADS() if isinstance(loop.model, SemanticGRADS) else loop.model).get_params()
     model = GRADS(**{name: own[name] for name in ("p", "mu", "min_gap") if name in own})
     start = {
         split.n_documents + split.columns[word]: code
