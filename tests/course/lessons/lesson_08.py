@@ -1,5 +1,3 @@
-import math
-
 from playwright.sync_api import expect
 
 from alviz.dual import SemanticGRADS
@@ -7,10 +5,14 @@ from tests.browser.answering import expect_standing, press, volunteer
 from tests.browser.lab import part
 
 
-def claims(corpus, oracle, model, accuracy, labeler, race):
+def claims(corpus, oracle, model, accuracy, measured, doubts, labeler, race):
     assert (len(corpus), corpus.y) == (1000, None)
     loop = oracle._session.learner.loop
     assert isinstance(loop.model, SemanticGRADS)
+    assert loop.model.encoder is None
+    # A browser finds the answers that it kept by the page's model, among other things.
+    on_the_page = oracle._saved_scene(True)["game"]["setup"]["settings"]["model"]
+    assert (on_the_page["p"], on_the_page["min_gap"], on_the_page["mu"]) == (3, 0.3, 0.01)
     assert loop.policy.interleave > 0.5
     assert loop.policy.word_scheme == "turns"
     assert oracle.session.progress().n_test > 0
@@ -20,9 +22,8 @@ def claims(corpus, oracle, model, accuracy, labeler, race):
     assert abs(accuracy["100 random"] - accuracy["all"]) < 0.1
     assert accuracy["all"] - accuracy["100 least sure"] > 0.1
     assert 0.45 < accuracy["100 least sure"] < 0.6
-    error = math.sqrt(0.8 * 0.2 / 50)
-    assert round(error, 3) == 0.057
-    assert [round(0.8 + k * error, 2) for k in (-2, 2)] == [0.69, 0.91]
+    assert measured.round(2).tolist() == [0.8, 0.67, 0.89]
+    assert 4 <= (doubts["a slip?"] == "yes").sum() <= 6
 
     assert labeler.strategy == "k-means-margin"
     runs = race.result.assign(strategy=lambda runs: runs["strategy"].str.lower())
