@@ -15,7 +15,8 @@ from alviz.dual._policy import WORD
 from alviz.dual._simulate import Oracle, Simulation, known_words
 from alviz.dual._split import Split
 
-_N_SIMULATED_STUDENTS, _N_SIMULATED_ANSWERS = 24, 40
+_N_SIMULATED_STUDENTS = 24
+_GAME = ["certainty"] * 15 + ["uncertainty"] * 5  # as in lesson 6 and in the room
 _N_WORDS_SHOWN = 12
 _SHARE_WHO_SAW_IT = 0.2  # a word is ranked only if this share of the class answered it
 _AGREEMENT = 0.75  # the class agrees on a word if this share of its answers is the same
@@ -121,8 +122,8 @@ def simulated_answers(corpus: Corpus | None, seed: int) -> ClassAnswers:
         replies = dict(
             zip(split.vocabulary, np.where(known < 0, guessed, codes).tolist(), strict=True)
         )
-        students[f"Student {number}"] = play(loop, replies, _N_SIMULATED_ANSWERS, ["certainty"])
-    return ClassAnswers(loop, ["certainty"], students)
+        students[f"Student {number}"] = play(loop, replies, len(_GAME), _GAME)
+    return ClassAnswers(loop, _GAME, students)
 
 
 def play(

@@ -10,6 +10,7 @@ import { accuracyAxis } from "../word_kit/curves.js";
 /** @import { PricedRun } from "../maths/priced-run.js" */
 /**
  * @typedef {object} View
+ * @property {string} corpus
  * @property {PricedRun[]} mixes  By rising probability.
  * @property {PricedRun[]} rivals  "auto" and the plain classifier.
  * @property {PricedRun | undefined} chosen  Undefined until it has been computed.
@@ -47,7 +48,7 @@ export const bestMix = (mixes, budget) =>
  * Each mix's accuracy at a budget. With no limit this is the paper's Figure 3.
  * @param {Chart} chart @param {View} view @param {number} budget
  */
-export function drawMixes(chart, { mixes, chosen, nQueries, nSplits, ease }, budget) {
+export function drawMixes(chart, { corpus, mixes, chosen, nQueries, nSplits, ease }, budget) {
   const { theme, isStage } = chart;
   const { em, focus, baseline } = theme;
   const hasLimit = budget < Infinity;
@@ -60,10 +61,11 @@ export function drawMixes(chart, { mixes, chosen, nQueries, nSplits, ease }, bud
     ),
   );
   const isCut = (/** @type {PricedRun} */ mix) => hasLimit && mix.endsBefore(budget);
+  const title = chart.title + (hasLimit ? `: ${short(budget)}` : ` after ${nQueries} questions`);
   // The axis fits every budget, or it would move with the curve, and the curve seem to stand still.
   const atAnyCost = hasLimit ? mixes.flatMap((mix) => extent(mix.curve.mean)) : [];
   chart.begin({
-    title: chart.title + (hasLimit ? `: ${short(budget)}` : ` after ${nQueries} questions`),
+    title: isStage ? `${title}, on ${corpus}` : title,
     x: mixAxis(chart),
     y: accuracyAxis(padded(extent(lows, highs, atAnyCost), 0.14)),
     legend: [

@@ -131,6 +131,7 @@ function build(app) {
       priced = { scene, wordCost, runs };
     }
     view = {
+      corpus: scene.name,
       mixes: priced.runs.filter((run) => run.probability >= 0),
       rivals: priced.runs.filter((run) => Number.isNaN(run.probability)),
       chosen: priced.runs.find((run) => run.probability === app.get("interleave")),

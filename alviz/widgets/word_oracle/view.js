@@ -124,7 +124,7 @@ function build(app) {
         ? "click the question, and answer with the keys on the buttons. Say “don’t know” unless a word clearly points to one class."
         : "open the notebook to answer. This page is only a picture.",
       [
-        hasOracle && "After twenty words, ask by uncertainty: how many can you still label?",
+        hasOracle && "After 15 words, ask 5 by uncertainty: how many can you still label?",
         isOwnModel && "This saved page runs plain GRADS on words alone, not the notebook’s model.",
       ]
         .filter(Boolean)

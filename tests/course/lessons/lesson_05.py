@@ -1,31 +1,46 @@
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from sklearn.feature_extraction.text import CountVectorizer
 
+from alviz.papers import sindhwani2009 as paper
 from tests.browser.lab import part, point_at
 
 TURNED = {"So warm, so charming": "neg", "Charming, and a delight": "neg"}
 TURNED |= {"So slow, so tedious": "pos", "Tedious, and a mess": "pos"}
 
 
-def claims(graph, reviews, X, L, K, s, smooth, rough):
+def claims(corpus, table, graph, contrary, reviews, words, X, K, s):
+    assert np.median([len(text.split()) for text in corpus.texts]) == 119
     nodes = graph.to_frame().set_index("text")
     path = ["superb", "moving", "witty", "warm", "charming", "delight"]
     assert nodes.loc[path, "distance"].tolist() == [0, 2, 2, 4, 6, 8]
     assert nodes.loc["Charming, and a delight", "leans_to"] == "pos"
-    graph.word_labels = {"superb": "pos", "awful": "neg", "charming": "neg"}
-    after = graph.to_frame().set_index("text").query("kind == 'document'")["leans_to"]
+    after = contrary.to_frame().set_index("text").query("kind == 'document'")["leans_to"]
     assert after[after != nodes.loc[after.index, "leans_to"]].to_dict() == TURNED
 
     root_degree = np.sqrt([*X.sum(axis=1), *X.sum(axis=0)])
-    for scores, roughness in ((smooth, 1), (rough, 5)):
-        divided = scores / root_degree
+    L = paper.laplacian(X)
+    for values, roughness in (([0.5, -0.5, 1, 0, -1], 1), ([-0.5, 0.5, 1, 0, -1], 5)):
+        divided, scores = np.array(values), root_degree * values
         by_edges = (X * (divided[:2, None] - divided[2:]) ** 2).sum()
         assert [by_edges, scores @ L @ scores] == pytest.approx([roughness, roughness])
     assert [*(L @ root_degree), root_degree @ s] == pytest.approx([0] * 6, abs=1e-9)
     assert K[[2, 2, 0, 0], [2, 4, 2, 4]].round(2).tolist() == [1.31, -0.69, 0.62, -0.80]
     assert s == pytest.approx(0.495 * (K[:, 2] - K[:, 4]), abs=1e-3)
     assert s[[0, 3]].round(2).tolist() == [0.70, 0]
+
+    documents = reviews.to_frame().query("kind == 'document'")
+    is_right = documents["leans_to"] == corpus.y
+    without = is_right[documents["distance"] > 1]
+    assert (len(without), round(100 * without.mean())) == (1100, 74)
+    assert without[[90, 1894]].tolist() == [True, False]
+    assert abs(documents["score"][1894]) < 0.005
+    assert max(reviews.scores["failed"], reviews.scores["cheap"]) < 0
+    holds = CountVectorizer(vocabulary=list(words), binary=True).transform(table["review"])
+    votes = holds @ [1 if label == "pos" else -1 for label in words.values()]
+    by_counting = np.where(votes == 0, 0.5, (votes > 0) == (corpus.y == "pos"))
+    assert round(100 * by_counting.mean()) == 63
 
     def shares(**settings):
         reviews._change(settings)
@@ -39,7 +54,7 @@ def claims(graph, reviews, X, L, K, s, smooth, rough):
     assert positive > 0.9
 
 
-def tries(graph, reviews):
+def tries(graph, contrary, reviews):
     scores = part(graph, "score", "graph")
     delight = scores.get_by_text("+0.40")
     graph.get_by_role("button", name="Reveal").click()
@@ -51,16 +66,15 @@ def tries(graph, reviews):
     expect(delight).to_have_count(1)
     yield
 
-    for said in ("is labelled pos", "is labelled neg", "6 edges from a label"):
-        word = part(graph, "word", "graph").get_by_text("charming", exact=True)
-        word.scroll_into_view_if_needed()
-        point_at(word)
-        graph.page.mouse.down()
-        graph.page.mouse.up()
-        expect(part(graph, "sentence")).to_contain_text(said)
-        if "neg" in said:
-            graph.page.mouse.move(0, 0)
-            expect(part(graph, "sentence")).to_contain_text("6 of 10")
+    contrary.get_by_role("button", name="Reveal").click()
+    expect(part(contrary, "sentence")).to_contain_text("6 of 10")
+    word = part(contrary, "word", "graph").get_by_text("charming", exact=True)
+    word.scroll_into_view_if_needed()
+    point_at(word)
+    graph.page.mouse.down()
+    graph.page.mouse.up()
+    graph.page.mouse.move(0, 0)
+    expect(part(contrary, "sentence")).to_contain_text("10 of 10")
     yield
 
     reviews.get_by_role("button", name="Reveal").click()

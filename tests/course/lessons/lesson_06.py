@@ -1,43 +1,46 @@
 import json
-import re
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 from scipy.stats import entropy
 
-import alviz
+from alviz.papers import sindhwani2009 as paper
 from tests.browser.answering import downloaded, expect_standing, press
 from tests.browser.lab import part, settled
 
 
-def claims(oracle, results, words, s, K, order, bits, race):
+def claims(oracle, results, scores, money, K, removed, race):
     split = oracle._session.learner.split
     assert (len(split.test_rows), split.n_documents) == (500, 1500)
     assert len(oracle._session.learner.loop.start) == 6
 
     players = results.wait()._results
-    assert round(100 * players.majority.accuracy[-1]) == 79
-    assert np.median([each.accuracy[-1] for each in players.students]) == pytest.approx(0.765)
+    assert [len(each.accuracy) - 1 for each in players.students] == [20] * 24
+    assert players.majority.accuracy[[0, -1]].round(2).tolist() == [0.75, 0.80]
+    assert round(np.median([each.accuracy[-1] for each in players.students]), 2) == 0.75
 
-    scores = alviz.DiffusionGraph().scores
-    assert [round(scores[word], 2) for word in words] == s.tolist()
-    assert words[np.argsort(-abs(s))][[0, 1, -1]].tolist() == ["charming", "slow", "film"]
-    removed = (K[:2, 2:] ** 2).sum(axis=0) / (K.diagonal()[2:] + 0.01)
+    by_size = scores.abs().sort_values().index
+    assert (set(by_size[:2]), set(by_size[-2:])) == ({"film", "acting"}, {"tedious", "charming"})
+    assert all("money" in text for text in money["review"])
+    assert set(money["class"]) == {"neg"}
     assert removed.round(2).tolist() == [0.77, 0.05, 0.77]
-    assert K[[0, 1, 3], 3] == pytest.approx([-0.125, -0.125, 0.625])
-    assert order[-1] == "film"
+    assert K[[0, 1, 2], 2].round(2).tolist() == [0.62, -0.80, 1.31]
     assert round(entropy([1, 2], base=2), 2) == 0.92
-    assert bits.round(2).tolist() == [1, 0, 0.31]
+    X = np.array([[1, 1, 1], [1, 0, 0], [0, 1, 0], [0, 0, 0]])  # a column for each row of the table
+    nats, _ = paper.information_gain(X, np.array([[0.0, 0, 1, 1], [1, 1, 0, 0]]))
+    assert (nats / np.log(2)).round(2).tolist() == [1, 0, 0.31]
 
     runs = race.to_frame()
     start, end = (runs[runs["query"] == query].set_index("scheme") for query in (0, 100))
-    ranking = end.sort_values("accuracy", ascending=False).index.tolist()
-    assert ranking == ["certainty", "random", "variance", "uncertainty"]
+    assert end["accuracy"]["variance"] <= end["accuracy"]["random"]
+    assert (end["accuracy"] - start["accuracy"]).drop("certainty").max() < 0.035
     assert [round(100 * at["accuracy"]["certainty"]) for at in (start, end)] == [75, 82]
     assert round(end["hits"]["certainty"]) == 55
     assert end["hits"].drop("certainty").max() < 10
-    assert {"columbo", "martial"} <= set(runs.query("scheme == 'variance' and query < 6")["word"])
+    first = runs.query("0 < query <= 20").groupby("scheme")["word"].agg(list)
+    assert first["variance"][:3] == ["columbo", "jerry", "martial"]
+    assert first["certainty"][:2] == ["held", "effects"]
+    assert {"waste", "awful"} <= set(first["certainty"][:15])
     assert set(runs.query("word == 'money'")["label"]) == {"neg"}
 
 
@@ -56,32 +59,26 @@ def tries(oracle, results, race):
             n_answers += 1
             expect_standing(oracle, f"{n_answers} answer")
 
-    answer("certainty", "00022" * 4)
-    answer("uncertainty", "0" * 19 + "1")
+    answer("certainty", "00022" * 3)
+    answer("uncertainty", "00001")
     oracle.get_by_role("button", name="Reveal").click()
-    expect(part(oracle, "sentence")).to_contain_text("of the first 40 questions")
-    expect(part(oracle, "your-hits")).to_have_text(["40% (8 of 20)", "5% (1 of 20)"])
-    hits = [re.compile(r"\((9|10|11|12) of 20"), re.compile(r"\([01] of 20")]
-    expect(part(oracle, "oracle-hits")).to_have_text(hits)
+    expect(part(oracle, "sentence")).to_contain_text("of the first 20 questions")
+    expect(part(oracle, "your-hits")).to_have_text(["40% (6 of 15)", "20% (1 of 5)"])
+    expect(part(oracle, "oracle-hits")).to_have_text(["47% (7 of 15)", "0% (0 of 5)"])
     yield
 
     oracle.get_by_label("your name").fill("Student 1")
     name, content = downloaded(oracle, "Download my answers")
-    assert (name, len(json.loads(content)["answers"])) == ("Student-1.answers.json", 40)
+    assert (name, len(json.loads(content)["answers"])) == ("Student-1.answers.json", 20)
     page.reload()
-    expect_standing(settled(oracle), "40 answers")
-    yield
-
-    answer("random", "0")
-    answer("variance", "")
-    expect(part(oracle, "question")).to_have_text("columbo")
+    expect_standing(settled(oracle), "20 answers")
     yield
 
     results.get_by_role("button", name="Reveal").click()
     results.get_by_label("student", exact=True).select_option(label="Student 3")
     expect(results.locator("[data-chart=curves]")).to_contain_text("Student 3")
     results.locator("[data-panel=disputed]").click()
-    expect(part(results, "sentence")).to_contain_text("These words divided them most")
+    expect(part(results, "sentence")).to_contain_text("On these words, fewer than two in three")
     yield
 
     race.get_by_role("button", name="Reveal").click()

@@ -23,13 +23,13 @@ def within(explorer, budget):
     return 100 * runs["accuracy"].last().groupby("run").mean()[MIXES]
 
 
-def claims(movies, curves, nodes, s, asked):
+def claims(mixes, budgets, curves):
     accuracy = by_query(curves)
     end = accuracy.loc[400, MIXES]
     assert [round(each) for each in (end["0"], end["1"], end.max())] == [77, 79, 81]
     assert end.max() - end["0.5":"0.9"].min() < 0.5
-    last = movies.result.query("query == 400 and run in @MIXES").groupby("run")
-    splits = movies.result.query("query == 400").pivot_table("accuracy", "split", "run")
+    last = mixes.result.query("query == 400 and run in @MIXES").groupby("run")
+    splits = mixes.result.query("query == 400").pivot_table("accuracy", "split", "run")
     assert all(
         ttest_rel(splits[a], splits[b]).pvalue > 0.05 for a, b in combinations(MIXES[5:10], 2)
     )
@@ -46,16 +46,12 @@ def claims(movies, curves, nodes, s, asked):
     assert ends["med-space"][MIXES[:-1]].min() - ends["med-space"]["1"] > 5
     assert all(each[MIXES].max() - each["0.5"] < 2 for each in ends.values())
 
-    sizes = dict(zip(nodes, abs(s), strict=True))
-    assert asked[:2] == [max("film", "plot", key=sizes.get), min(nodes[:3], key=sizes.get)]
-    assert asked[:2] == ["film", "good film"]
-
-    small, large = within(movies, 40), within(movies, 200)
+    small, large = within(budgets, 40), within(budgets, 200)
     assert (small.idxmax(), round(small["0"]), round(small["1"])) == ("0", 77, 69)
     assert (large.idxmax(), round(large.max())) == ("0.5", 80)
     assert accuracy["0"][400] - accuracy["0"][200] < 0.5
-    movies.word_cost = 1
-    assert within(movies, 40)[["0", "1"]].round().tolist() == [73, 69]
+    budgets.word_cost = 1
+    assert within(budgets, 40)[["0", "1"]].round().tolist() == [73, 69]
 
     assert round(accuracy["1"][0] - accuracy["1"][10]) == 2
     assert (accuracy["1"] > accuracy["documents only"]).all()
@@ -64,7 +60,7 @@ def claims(movies, curves, nodes, s, asked):
     assert ends["reviews"][AUTO] < ends["reviews"]["0"]
 
 
-def tries(movies, others, budgets, curves):
+def tries(mixes, budgets, curves):
     def says(widget, text):
         expect(part(widget, "sentence")).to_contain_text(text)
 
@@ -73,22 +69,14 @@ def tries(movies, others, budgets, curves):
         slider.fill(f"{notch}")
         expect(slider).to_have_attribute("aria-valuetext", value)
 
-    for widget in (movies, others, budgets, curves):
+    for widget in (mixes, budgets, curves):
         expect(widget).to_contain_text("a recorded run")
         widget.get_by_role("button", name="Reveal").click()
 
-    for key, text in (
-        ("Home", "With only words, the model then gets 77"),
-        ("End", "With only documents, the model then gets 78.9"),
-    ):
-        movies.get_by_label("questions about documents", exact=True).press(key)
-        says(movies, text)
-    yield
-
-    says(others, "The highest is 82.1%, with only words")
-    for name, note in (("ibm-mac", "85.0%"), ("med-space", "88.4%")):
-        others.get_by_label("corpus", exact=True).select_option(value=f'"{name}"')
-        expect(others.locator("[data-chart=accuracy]")).to_contain_text(note)
+    says(mixes, "The highest is 8")
+    for name, note in (("reviews", "82.1%"), ("ibm-mac", "85.0%"), ("med-space", "88.4%")):
+        mixes.get_by_label("corpus", exact=True).select_option(value=f'"{name}"')
+        expect(mixes.locator("[data-chart=accuracy]")).to_contain_text(note)
     yield
 
     says(budgets, "with only words")
@@ -101,7 +89,6 @@ def tries(movies, others, budgets, curves):
     expect(budgets.locator("[data-chart=budget]")).to_contain_text("72.6%")
     yield
 
-    curves.get_by_label("questions about documents", exact=True).press("End")
     says(curves, "With only documents")
     expect(part(curves, "rival", "curves")).to_have_count(2)
     yield
