@@ -65,4 +65,7 @@ def _cell(lesson: Lesson, cell: Any) -> str:
     if _CHECK.search(cell.source):
         task = "Write the body of this function, on paper or in Python. The notebook can check it."
         return f'<div class="exercise"><p>{task}</p>{code}</div>\n'
-    return f'{outputs_of(cell)}<details class="code"><summary>Code</summary>{code}</details>\n'
+    shown = outputs_of(cell)
+    if options_of(cell).get("folded"):  # it would give away the prediction above it
+        shown = f"<details><summary>Show the result</summary>{shown}</details>"
+    return f'{shown}<details class="code"><summary>Code</summary>{code}</details>\n'
