@@ -123,7 +123,10 @@ def _remedy(name: str) -> str:
             f"{folder} the folder that holds it."
         )
     files = " and ".join(stored_files(name))
-    return f"Try again, or {folder} a folder that holds {files}, as docs/data.md describes."
+    return (
+        "Try again with a network, where `alviz fetch` gets every data set for later use. "
+        f"Or {folder} a folder that holds {files}, as docs/data.md describes."
+    )
 
 
 def _origin(name: str) -> tuple[tuple[str, ...], Callable[[str, str], _Files]]:

@@ -66,19 +66,21 @@ function drawPictures(chart, task, points, box, most) {
   });
 }
 
-/** As many of the texts as fit, each after its class's mark. @param {Chart} chart @param {Task} task @param {number[]} points @param {Box} box */
-function drawLines(chart, task, points, box) {
+/** As many of the texts as fit, each after its class's mark. @param {Chart} chart @param {Task} task @param {number[]} points @param {Box} box @param {boolean} isLarge */
+function drawLines(chart, task, points, box, isLarge) {
   const { theme } = chart;
-  const [step, room] = [1.3 * theme.em, box.width - 1.6 * theme.em];
+  const size = isLarge ? 1.15 : undefined;
+  const [step, room] = [(isLarge ? 2.1 : 1.3) * theme.em, box.width - 1.6 * theme.em];
   points.slice(0, Math.max(Math.floor(box.height / step), 1)).forEach((point, i) => {
     const [y, code] = [box.top + (i + 0.5) * step, task.codes[point]];
     const text = task.texts[point] || `Row ${task.rows[point]}`;
     const look = code < 0 ? { color: theme.baseline } : classStyle(theme, code);
     chart.symbol(box.left + 0.4 * theme.em, y, { ...look, size: 0.33 });
     // Cut first, so that a long line is not set smaller than its neighbours.
-    const letters = Math.floor((text.length * room) / chart.textWidth(text)) - 2;
+    const letters = Math.floor((text.length * room) / chart.textWidth(text, { size })) - 2;
     chart.write(box.left + 1.1 * theme.em, y, brief(text, Math.max(letters, 1)), {
       fit: room,
+      size,
       role: "asked",
     });
   });
@@ -112,6 +114,6 @@ export function drawAsked(app, chart, { task, picks, advice, played }) {
     chart.write(left, top + 0.5 * theme.em, name, { color, bold: true, fit: width, role: "strip" });
     const box = { left, top: top + 1.15 * theme.em, width, height: height - 1.15 * theme.em };
     if (task.pictures) drawPictures(chart, task, points, box, app.scene.budget);
-    else drawLines(chart, task, points, box);
+    else drawLines(chart, task, points, box, chart.isStage && app.get("_on_slide"));
   });
 }
