@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SCRATCH ?= $(CURDIR)/.venv/scratch
-.PHONY: lab test test-all lint bench binder test-oldest test-newest screenshots recording assignments
+.PHONY: lab test test-all lint bench binder test-oldest test-newest screenshots recording answers assignments
 
 lab: .venv/.has-lab
 	$(BIN)/alviz lab $(ARGS)
@@ -76,3 +76,11 @@ assignments: .venv/.has-test
 # Computes again the stored runs with which the explorer opens.
 recording: .venv/.has-lab
 	$(BIN)/python -m alviz.widgets.interleave_explorer.recording
+
+# Asks the language model of lesson 10 again. Its library needs an older tokenizers than alviz's
+# encoder does, so it gets an environment of its own.
+answers:
+	$(PYTHON) -m venv $(SCRATCH)/answers
+	$(SCRATCH)/answers/bin/pip install --upgrade pip -e .
+	$(SCRATCH)/answers/bin/pip install --group answers
+	$(SCRATCH)/answers/bin/python -m alviz.widgets.cheap_oracle.recording

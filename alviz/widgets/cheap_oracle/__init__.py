@@ -1,0 +1,1 @@
+"""`CheapOracle`: a budget shared between a person and a language model."""
