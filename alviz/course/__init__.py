@@ -1,4 +1,4 @@
-"""The checker for the lessons' exercises."""
+"""The checker for the lessons' exercises, and what the lessons of class 4 work with."""
 
 import lazy_loader
 

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from alviz._checks import check_choice
-from alviz.course._exercises import basics, batches, words
+from alviz.course._exercises import basics, batches, today, words
 from alviz.course._exercises.exercise import Exercise, Function
 
-EXERCISES = dict(sorted((basics.EXERCISES | batches.EXERCISES | words.EXERCISES).items()))
+EXERCISES = dict(
+    sorted((basics.EXERCISES | batches.EXERCISES | words.EXERCISES | today.EXERCISES).items())
+)
 
 
 @dataclass(frozen=True, repr=False)

@@ -117,6 +117,28 @@ def rows_to_review(predictions, k):
     return list(predictions["score"].abs().sort_values().index[:k])
 
 
+def nearest_name(texts, names):
+    # A text's own length scales all its similarities alike, so it cannot change the winner.
+    return np.argmax(texts @ names.T / np.linalg.norm(names, axis=1), axis=1)
+
+
+def checked_labels(model_labels, confidence, true_labels, n):
+    labels, asked = model_labels.copy(), np.argsort(confidence)[:n]
+    labels[asked] = true_labels[asked]
+    return labels
+
+
+def effort_for(is_sought, recall):
+    n_to_find = int(np.ceil(recall * is_sought.sum()))
+    return np.flatnonzero(is_sought)[n_to_find - 1] + 1
+
+
+def wilson_interval(k, n):
+    z = 1.96
+    centre, reach = k + z**2 / 2, z * np.sqrt(k * (n - k) / n + z**2 / 4)
+    return (centre - reach) / (n + z**2), (centre + reach) / (n + z**2)
+
+
 SOLUTIONS = {
     "1.1": least_confident,
     "1.2": entropy,
@@ -140,6 +162,10 @@ SOLUTIONS = {
     "7.2": accuracy_within,
     "8.1": farthest,
     "8.2": rows_to_review,
+    "9.1": nearest_name,
+    "10.1": checked_labels,
+    "11.1": effort_for,
+    "12.1": wilson_interval,
 }
 
 if __name__ == "__main__":
