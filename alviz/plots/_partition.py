@@ -146,7 +146,7 @@ def draw_line_search(ax: Axes, trace: RelaxationTrace, state: int, *, trials: bo
         tried = [t for t in taken.trials if (t[0] == taken.step) == (name == "accepted")]
         if tried and trials:
             ax.plot(*np.transpose(tried), marker, color=color, markersize=9, label=name)
-    ax.set(xlabel="step size s", ylabel="objective at M + sD")
+    ax.set(xlabel="step size α", ylabel="objective at M + αD")
     ax.legend(fontsize="small")
 
 

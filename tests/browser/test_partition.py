@@ -78,7 +78,7 @@ def test_controls_reach_python_and_a_mistake_shows_in_the_widget(notebook):
     widget = open_settings(
         notebook.show("stepper = alviz.OptimizerStepper(batch_size=12); stepper")
     )
-    widget.get_by_label("points u").press("Home")
+    widget.get_by_label("points n").press("Home")
     expect(widget.get_by_role("alert")).to_contain_text("“batch b” is 12")
     widget.get_by_label("solver").select_option(label="swap")
     expect_stage(widget, "gains")

@@ -71,7 +71,7 @@ def test_painting_the_keyboard_undo_and_new_data(notebook):
     expect(page.locator(".jp-Notebook .jp-Cell")).to_have_count(1)
 
     edited = notebook.run("print(w.settings)")
-    open_settings(widget).get_by_label("points u").press("ArrowRight")
+    open_settings(widget).get_by_label("points n").press("ArrowRight")
     expect(points).to_have_count(15)
     page.keyboard.press("u")
     expect(points).to_have_count(13)

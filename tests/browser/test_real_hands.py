@@ -30,10 +30,10 @@ def test_ten_presses_make_ten_steps_while_python_is_busy(notebook):
             widget.get_by_label("Step", exact=True).click()
         expect(part(widget, "place")).to_contain_text("iteration 3 of")
         expect(part(widget, "place")).to_contain_text("vertex")
-        widget.get_by_label("points u").focus()
+        widget.get_by_label("points n").focus()
         for size in ("16", "20", "30", "40", "60"):
             keyboard.press("ArrowRight")
-            expect(widget.get_by_label("points u")).to_have_attribute("aria-valuetext", size)
+            expect(widget.get_by_label("points n")).to_have_attribute("aria-valuetext", size)
     finally:
         gate.touch()
     expect(part(widget, "facts")).to_contain_text("60 points")
@@ -53,11 +53,11 @@ def test_an_error_is_in_view_in_the_screens_words_and_a_box_mends_an_upload(note
     widget = open_settings(notebook.show("alviz.OptimizerStepper(n_points=12, batch_size=9)"))
     size = page.viewport_size
     page.set_viewport_size({"width": 1280, "height": 500})
-    widget.get_by_label("points u").press("ArrowLeft")
+    widget.get_by_label("points n").press("ArrowLeft")
     error = widget.get_by_role("alert")
     expect(error).to_contain_text("“batch b” is 9")
     expect(error).to_be_in_viewport(ratio=0.9)
-    expect(widget.get_by_label("points u")).to_have_attribute("aria-valuetext", "12")
+    expect(widget.get_by_label("points n")).to_have_attribute("aria-valuetext", "12")
 
     with pd.ExcelWriter(tmp_path / "mine.xlsx") as book:
         for sheet, n_rows in (("May", 20), ("June", 30)):

@@ -215,3 +215,14 @@ def test_the_opening_batch_is_poor_by_being_crowded_and_holds_no_outlier():
     X = alviz.load_table("outliers", n_samples=40).X
     assert np.linalg.norm(X[widget.indices], axis=1).max() < 2  # the outliers lie beyond 3
     assert np.linalg.norm(np.subtract(*X[widget.indices])) < 0.3
+
+
+def test_marks_must_be_on_show_and_go_with_the_data():
+    with pytest.raises(ValueError, match="marks holds row 40"):
+        alviz.BatchPlayground(marks={"A": 40})
+    widget = alviz.BatchPlayground(n_points=10, marks={"A": 3, "B": [4, 5]})
+    with pytest.raises(ValueError, match="marks holds row 10"):
+        widget.marks = {"A": 10}
+    assert widget.marks == {"A": [3], "B": [4, 5]}
+    widget.data = "blobs"
+    assert widget.wait().marks is None

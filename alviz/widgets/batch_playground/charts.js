@@ -1,16 +1,21 @@
-// The playground's three pictures: the plane, the scores and Σ.
+// The playground's pictures: the plane, the scores and Σ.
 
 import { extent, fixed, range } from "../kit/browser/numbers.js";
+import { drawBadges, markSize } from "../plane_kit/plane.js";
+import { drawNamed, drawSigmaTable, MAX_NUMBERED, nameBeside } from "./numbers.js";
 import { remembering } from "./state.js";
 
-/** @import { Chart } from "../kit/browser/chart.js" */
-/** @import { Span } from "../kit/browser/numbers.js" */
+/** @import { Axis, Chart } from "../kit/browser/chart.js" */
+/** @import { Numbers, Span } from "../kit/browser/numbers.js" */
 /** @import { Playground } from "./state.js" */
 
 const SIDE = 72; // cells along each side of the shading
 const DARKEST = 0.62;
 const MARGINS = [0.25, 0.1]; // beside and above the points, as shares of their width
 const KEY_EM = 7;
+const MAX_CALLED = 40; // points; more names would overprint each other
+/** @type {Axis} */
+const VARIANCE_AXIS = { label: "variance left", span: [-0.15, 1.2], ticks: [0, 0.5, 1] };
 
 /** What the best batch may be called. @param {Playground} state */
 export function bestName({ best }) {
@@ -29,13 +34,29 @@ function steadySpan({ original, points }, axis) {
   return [centre - half, centre + half];
 }
 
+/** Points on a line leave room to draw the variance as a height. @param {Chart} chart @param {Playground} state @param {Numbers} variance @param {boolean} isNumbered */
+function drawVarianceCurve(chart, { app, board, batch, points }, variance, isNumbered) {
+  const [[low, high], { em, baseline }] = [chart.xSpan, chart.theme];
+  const xs = range(SIDE).map((i) => low + ((i + 0.5) / SIDE) * (high - low));
+  const heights = xs.map((_, i) => variance[i] + app.get("noise"));
+  chart.band(xs, new Float64Array(SIDE), heights, { color: baseline, opacity: 0.35 });
+  chart.line(xs, heights, { color: baseline });
+  for (const place of isNumbered ? board.pool.filter((j) => !batch.includes(j)) : []) {
+    const [x, left] = [points[place][1], board.varianceAt(batch, place)];
+    const size = Math.min(1.3, chart.plot.width / (26 * em));
+    const style = { anchor: "middle", bold: true, halo: true, size, role: "variance" };
+    chart.line([x, x], [0, left], {});
+    chart.write(chart.x(x), chart.y(left) - 0.8 * size * em, fixed(left), style);
+  }
+}
+
 /** @param {Chart} chart @param {Playground} state @returns {(marked: number) => void} */
 export function planeDrawer(chart, state) {
   /** @type {ReturnType<typeof remembering<Float32Array>>} */
   const shading = remembering();
   return (marked) => {
     const { scene, board, batch, points, best } = state;
-    const { focus, baseline, ink, rivals } = chart.theme;
+    const { focus, baseline, ink, rivals, em } = chart.theme;
     const reveal = state.app.get("reveal") || "none";
     const [free, known] = [{ size: 0.22 }, { shape: "square", size: 0.36 }];
     const yours = { color: focus, size: 0.55 };
@@ -44,16 +65,18 @@ export function planeDrawer(chart, state) {
         ? { label: "greedy", color: rivals[1], shape: "square", size: 0.95 }
         : { label: bestName(state), color: chart.theme.best, shape: "diamond", size: 0.9 };
     const outline = { ...rival, hollow: true, width: 2.6 };
+    const isLine = scene.features === 1;
+    const isNumbered = points.length <= MAX_NUMBERED;
     const shade = { color: baseline, opacity: DARKEST };
     chart.begin({
       title: `${chart.title}${scene.features > 2 ? " (a slice of the space)" : ""}`,
-      square: true,
+      square: !isLine,
       grid: false,
       x: { label: scene.axes[0], span: steadySpan(state, 1) },
-      y: { label: scene.axes[1], span: steadySpan(state, 2) },
+      y: isLine ? VARIANCE_AXIS : { label: scene.axes[1], span: steadySpan(state, 2) },
       legend: [
-        { key: "ramp", low: "known", label: "unknown", ...shade },
-        { label: "unlabelled", ...free },
+        !isLine && { key: "ramp", low: "known", label: "unknown", ...shade },
+        !isNumbered && { label: "unlabelled", ...free },
         { label: "your batch", ...yours },
         board.labeled.length > 0 && { label: "labelled", ...known },
         reveal !== "none" && outline,
@@ -61,11 +84,12 @@ export function planeDrawer(chart, state) {
     });
     const { xSpan, ySpan } = chart;
     const variance = shading([board, `${[batch, xSpan, ySpan]}`], () =>
-      board.remainingVariance(batch, xSpan, ySpan, SIDE),
+      board.remainingVariance(batch, xSpan, isLine ? [0, 0] : ySpan, SIDE),
     );
     // A step fades the shading to its new state. A drag is followed at once.
     const shown = state.draft ? variance : state.app.ease("variance", variance);
-    chart.paint(chart.plot, shown, SIDE, baseline, (value) => DARKEST * value, true);
+    if (isLine) drawVarianceCurve(chart, state, shown, isNumbered);
+    else chart.paint(chart.plot, shown, SIDE, baseline, (value) => DARKEST * value, true);
 
     /** @param {number} place @param {import("../kit/browser/surface.js").Style} style */
     const mark = (place, style) => chart.mark(points[place][1], points[place][2], style);
@@ -79,6 +103,18 @@ export function planeDrawer(chart, state) {
     for (const place of batch) {
       mark(place, { ...yours, role: "picked" });
       mark(place, { ...yours, color: ink, hollow: true, width: 1 });
+    }
+    for (const place of isNumbered ? board.pool : []) {
+      const [x, y] = [chart.x(points[place][1]), chart.y(points[place][2])];
+      drawNamed(chart, state, place, x, y, Math.min(1, chart.plot.width / (30 * em)), "disc");
+    }
+    const hasRoom = points.length <= MAX_CALLED && chart.plot.width > 24 * em;
+    if (hasRoom && !isNumbered && !state.app.get("marks")) nameBeside(chart, state);
+    for (const [letter, rows] of Object.entries(state.app.get("marks") ?? {})) {
+      const pixels = state
+        .places(rows)
+        .map((place) => [chart.x(points[place][1]), chart.y(points[place][2])]);
+      drawBadges(chart, chart.plot, letter, pixels, markSize(chart, chart.plot));
     }
     const theirs = reveal === "greedy" ? state.rivals.greedy : state.places(best?.rows ?? []);
     if (reveal !== "none") for (const place of theirs) mark(place, { ...outline, role: "rival" });
@@ -156,6 +192,7 @@ export function drawSigma(chart, state, marked) {
   const { ink, focus, paper } = chart.theme;
   const order = state.order;
   const n = order.length;
+  if (n <= MAX_NUMBERED) return drawSigmaTable(chart, state);
   const title = marked < 0 ? `${chart.title}: Σ` : `Σ, and the row of point ${state.name(marked)}`;
   // The key stands beside the matrix, which leaves it the panel's whole height.
   const room = chart.heading(title);

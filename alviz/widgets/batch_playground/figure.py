@@ -10,6 +10,7 @@ from alviz.partition._trace import Batch
 from alviz.plots._remaining_variance import draw_variance
 from alviz.plots._style import BASELINE, BEST, FOCUS, RIVALS, add_to_title, plain, scatter
 from alviz.widgets.batch_playground.model import Board
+from alviz.widgets.plane_kit.figure import draw_badges
 
 _OUTLINE = {"facecolors": "none", "linewidths": 2}
 
@@ -24,6 +25,8 @@ class PlayedBatch:
     size: int
     best: Batch | None
     reveal: str | bool
+    rows: Ints
+    marks: dict[str, list[int]]
 
     @property
     def best_name(self) -> str:
@@ -42,6 +45,7 @@ def draw_points(ax: Axes, view: PlayedBatch) -> None:
     if view.reveal in ("optimum", True) and view.best is not None:
         best = board.points[view.best.indices]
         scatter(ax, best, label=view.best_name, s=280, marker="D", edgecolors=BEST, **_OUTLINE)
+    draw_badges(ax, board.points[:, :2], view.rows, view.marks)
     ax.legend(fontsize="small", markerscale=0.6)
 
 
@@ -62,6 +66,22 @@ def draw_scores(ax: Axes, view: PlayedBatch) -> None:
     ax.plot(np.quantile(random, [0.05, 0.95]), [1, 1], "|-", color="black")
     add_to_title(ax, f"{view.size} points")
     ax.set(xlabel="mutual information (nats)", ylabel="batch")
+    ax.invert_yaxis()
+
+
+def draw_entropies(ax: Axes, view: PlayedBatch) -> None:
+    """Draw the three entropies, and the mutual information that they add up to."""
+    board = view.board
+    known = board.is_labeled | np.isin(np.arange(len(board.points)), view.batch)
+    terms = {
+        "H(labels and batch)" if board.is_labeled.any() else "H(batch)": board.entropy(known),
+        "+ H(rest)": board.entropy(~known),
+        "− H(all)": board.entropy(np.ones_like(known)),
+        "= mutual information": board.information(view.batch),
+    }
+    names = [f"{name}: {value:.2f}" for name, value in terms.items()]
+    ax.barh(names, list(terms.values()), color=[BASELINE, BASELINE, BASELINE, FOCUS])
+    ax.set(xlabel="nats", ylabel="term")
     ax.invert_yaxis()
 
 

@@ -48,6 +48,11 @@ class Board:
         problem = self.problem
         return problem.information(problem.objective(batch) if len(batch) else problem.constant)
 
+    def entropy(self, is_chosen: Bools) -> float:
+        """Return the joint entropy of some points (equation 4), in nats."""
+        block = self.problem.sigma[np.ix_(is_chosen, is_chosen)]
+        return float(np.linalg.slogdet(2 * np.pi * np.e * block).logabsdet) / 2
+
     def greedy_batch(self, size: int) -> Ints:
         """Return the batch that greedy builds."""
         return greedy(self.problem, size)[-1].indices

@@ -169,14 +169,14 @@ export class Playground {
 
   /** @param {number} place @param {number} x @param {number} y */
   move(place, x, y) {
-    this.draft = this.points.with(place, [this.points[place][0], ...rounded(x, y)]);
+    this.draft = this.points.with(place, [this.points[place][0], ...this.#spot(x, y)]);
   }
 
   /** @param {number} x @param {number} y */
   add(x, y) {
     const { points, scene } = this;
     const row = Math.max(scene.total - 1, ...points.map((point) => point[0])) + 1;
-    if (points.length < scene.maxPoints) this.draft = [...points, [row, ...rounded(x, y)]];
+    if (points.length < scene.maxPoints) this.draft = [...points, [row, ...this.#spot(x, y)]];
   }
 
   /** Two points must stay, or there is nothing to choose between. @param {number} place */
@@ -198,7 +198,9 @@ export class Playground {
     this.draft = null;
     this.app.set({ points, batch: batch.map((place) => points[place][0]) });
   }
-}
 
-/** Short enough to read in the settings. @param {number} x @param {number} y @returns {[number, number]} */
-const rounded = (x, y) => [Number(x.toPrecision(7)), Number(y.toPrecision(7))];
+  /** Short enough to read in the settings. Points on a line stay on it. @param {number} x @param {number} y @returns {[number, number]} */
+  #spot(x, y) {
+    return [Number(x.toPrecision(7)), this.scene.features === 1 ? 0 : Number(y.toPrecision(7))];
+  }
+}

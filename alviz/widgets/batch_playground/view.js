@@ -7,6 +7,7 @@ import { fixed, percent, range, short } from "../kit/browser/numbers.js";
 import { bestName, drawScores, drawSigma, planeDrawer } from "./charts.js";
 import { History } from "./history.js";
 import { followKeys, followPointer, KEYS, pointAt } from "./input.js";
+import { drawEntropies, MAX_NUMBERED } from "./numbers.js";
 import { Playground } from "./state.js";
 
 /** @import { App } from "../kit/browser/app.js" */
@@ -35,7 +36,7 @@ function addSettings(app, state) {
   slider(app, "noise", "noise δ", [0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1]);
   dataPicker(app, "data", { fields: ["label column", "text column"] });
   const current = () => state.scene.labeled.filter((isLabeled) => !isLabeled).length;
-  slider(app, "n_points", "points u", [10, 15, 20, 30, 40, 60, 100, 150, 200], { current });
+  slider(app, "n_points", "points n", [10, 15, 20, 30, 40, 60, 100, 150, 200], { current });
   const clear = () => app.set({ batch: [] });
   app.keys.Home = clear;
   app.control("clear", button("Clear batch", clear, { title: "Home" }));
@@ -130,9 +131,13 @@ function build(app) {
   const plane = app.chart("plane", () => drawPlane(marked));
   const drawPlane = planeDrawer(plane, state);
   app.chart("scores", (chart) => drawScores(chart, state));
+  app.chart("entropy", (chart) => drawEntropies(chart, state));
   const sigma = app.chart("sigma", (chart) => drawSigma(chart, state, marked));
   const [held, chosen] = [followPointer(app, state, plane), followKeys(app, state, plane)];
-  const inSigma = () => (sigma.at ? (state.order[Math.round(sigma.at.y)] ?? -1) : -1);
+  const inSigma = () =>
+    sigma.at && state.points.length > MAX_NUMBERED
+      ? (state.order[Math.round(sigma.at.y)] ?? -1)
+      : -1;
   sigma.node.addEventListener("click", () => app.scene && state.toggle(inSigma()));
   suggest(
     app,

@@ -30,6 +30,7 @@ from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, choice, number, whole
 from alviz.widgets.kit.work import Job
 from alviz.widgets.partition_kit.base import check_labeled, forget_picture
+from alviz.widgets.plane_kit.base import check_marks
 
 _PROOF_SECONDS = 3.0  # for each size of batch
 _PATIENCE_SECONDS = 0.3  # after this, the picture is shown without waiting for the proof
@@ -62,7 +63,8 @@ class BatchPlayground(TableOrTextsWidget):
     ----------
     data : name, path, DataFrame, array, texts, Table or Corpus, default "moons"
         Above two features the points are drawn by PCA and move within that plane; the scores
-        use every feature.
+        use every feature. With one feature they lie on a line, under a curve of the variance left.
+        Up to eight points are numbered, and Σ is then a table.
     batch_size : int, default 4
         The most points that the batch holds, up to 12.
     batch : list of rows, optional
@@ -82,11 +84,13 @@ class BatchPlayground(TableOrTextsWidget):
     reveal : {"none", "greedy", "optimum", True, False}, default "none"
         Another batch to mark on the plane; True is the optimum. False also hides the scores of
         greedy and of the optimum, until Reveal is pressed.
+    marks : dict, optional
+        Letters to write beside rows, such as ``{"A": 12, "B": [3, 7]}``, for a class to vote on.
     tool : {"pick", "paint", "erase"}
         What the pointer does.
     panels, controls, show_controls, presentation
-        The panels are "plane", "scores" and "sigma". The controls are "tau_factor", "reveal",
-        "tool", "batch_size", "noise", "data", "n_points", "clear" and "restore".
+        The panels are "plane", "scores", "sigma" and "entropy". The controls are "tau_factor",
+        "reveal", "tool", "batch_size", "noise", "data", "n_points", "clear" and "restore".
     """
 
     _module = "batch_playground/view"
@@ -95,6 +99,7 @@ class BatchPlayground(TableOrTextsWidget):
         "plane": Panel("Grey is what your batch leaves unknown", figure.draw_points),
         "scores": Panel("How much a batch tells", figure.draw_scores),
         "sigma": Panel("How alike the points are", figure.draw_sigma),
+        "entropy": Panel("Entropies, in nats", figure.draw_entropies),
     }
     _controls = (
         "tau_factor", "reveal", "tool", "batch_size", "noise", "data", "n_points", "clear",
@@ -113,6 +118,7 @@ class BatchPlayground(TableOrTextsWidget):
     reveal = choice(
         "none", {k: str(k) for k in ("none", "greedy", "optimum", True, False)}, computes=False
     )
+    marks = Setting[Any](None, check_marks, computes=False)
     tool = choice(
         "pick",
         {"pick": "picks or moves", "paint": "adds points", "erase": "erases"},
@@ -181,6 +187,12 @@ class BatchPlayground(TableOrTextsWidget):
         self._batch_key = self._key()
         return proposal["value"]
 
+    @traitlets.validate("marks")
+    def _validate_marks(self, proposal: Any) -> Any:
+        if self._game is not None and not self._is_settling:
+            _check_on_show(proposal["value"], self._game)
+        return proposal["value"]
+
     def _capacity(self, game: _Game) -> int:
         return int(min(self.batch_size, len(game.board.problem.pool) - 1))
 
@@ -204,10 +216,13 @@ class BatchPlayground(TableOrTextsWidget):
                 afresh["points"] = None
             if earlier is not None and self._batch_key != key:
                 afresh["batch"] = None
+            if earlier is not None and self.marks:
+                afresh["marks"] = None
         edits = afresh.get("points", self.points)
         game = _Game(key, sample, *sample.edited(edits, self.tau_factor, self.noise))
         if earlier is None:
             check_picks(self.batch, game.rows[~game.board.is_labeled], self.batch_size)
+            _check_on_show(self.marks, game)
         posed = {name: getattr(self, name) for name in (*_RESCORED, *_SAMPLED_BY)}
         scene = _game_scene(game) | {"posed": posed | {"points": edits}}
 
@@ -242,7 +257,16 @@ class BatchPlayground(TableOrTextsWidget):
         batch = self._places(game)
         size = len(batch) or self._capacity(game)
         best = game.best.get(size)
-        return figure.PlayedBatch(game.board, game.sample.axes, batch, size, best, self.reveal)
+        return figure.PlayedBatch(
+            game.board,
+            game.sample.axes,
+            batch,
+            size,
+            best,
+            self.reveal,
+            game.rows,
+            self.marks or {},
+        )
 
     def _frame(self) -> pd.DataFrame:
         game = self._on_show()
@@ -259,6 +283,15 @@ class BatchPlayground(TableOrTextsWidget):
         }
         names = pd.Index(game.sample.names(game.rows), name="point", tupleize_cols=False)
         return pd.DataFrame(columns, names).iloc[board.order]
+
+
+def _check_on_show(marks: dict[str, list[int]] | None, game: _Game) -> None:
+    pool = game.rows[~game.board.is_labeled]
+    if strays := [row for rows in (marks or {}).values() for row in rows if row not in pool]:
+        raise ValueError(
+            f"marks holds row {strays[0]}, which is not an unlabelled point on show. "
+            "to_frame() lists the rows."
+        )
 
 
 def _game_scene(game: _Game) -> Scene:

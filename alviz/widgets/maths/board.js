@@ -1,7 +1,7 @@
 // Guo's objective on points that can be dragged, so that a drag is scored within the frame.
 
 import { range } from "../kit/browser/numbers.js";
-import { cholesky, dot, forward, symmetric } from "./linear.js";
+import { cholesky, dot, forward, logDet, symmetric } from "./linear.js";
 import { Objective } from "./objective.js";
 
 /** @import { Numbers, Span } from "../kit/browser/numbers.js" */
@@ -21,6 +21,19 @@ export class Board extends Objective {
     this.tau = tau;
     this.sigma = sigma;
     this.pool = range(points.length).filter((i) => !isLabeled[i]);
+  }
+
+  /** The joint entropy of some points, in nats. @param {number[]} places */
+  entropy(places) {
+    const perPoint = Math.log(2 * Math.PI * Math.E);
+    return (logDet(cholesky(this.sigma, places)) + places.length * perPoint) / 2;
+  }
+
+  /** The variance left at one point, with its noise. @param {number[]} batch @param {number} place */
+  varianceAt(batch, place) {
+    const known = [...this.labeled, ...batch];
+    if (known.includes(place)) return 0;
+    return cholesky(this.sigma, [...known, place])[known.length][known.length] ** 2;
   }
 
   /** The information of random batches, least first. @param {number} size @param {Numbers[]} draws */

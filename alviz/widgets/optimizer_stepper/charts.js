@@ -109,7 +109,7 @@ export function drawLineSearch(chart, scene, { step: index, stepSize, hasReached
   const needed = (size) => values[0] + scene.armijo * slope * size;
   const threshold = { color: baseline, dash: "6 4" };
   chart.begin({
-    x: { label: "step size s: 0 stays at M, and 1 goes all the way to V", span: [0, 1] },
+    x: { label: "step size α: 0 stays at M, and 1 goes all the way to V", span: [0, 1] },
     y: {
       label: `score ${relaxedName(scene)} after the step`,
       span: padded(extent(values, [needed(trials[0]?.[0] ?? 0)]), 0.1),
@@ -133,7 +133,7 @@ export function drawLineSearch(chart, scene, { step: index, stepSize, hasReached
     ];
     const style = { anchor: isLeft ? "end" : "start", bold: true, halo: true, color };
     if (chart.isStage && Number.isFinite(y))
-      chart.write(x, y, chart.width > 40 * em ? `s = ${short(size)}: ${verdict}` : verdict, style);
+      chart.write(x, y, chart.width > 40 * em ? `α = ${short(size)}: ${verdict}` : verdict, style);
   };
   for (const [i, [size, value]] of trials.entries()) {
     if (size === step) note(size, value ?? NaN, "accepted", focus);
@@ -187,7 +187,8 @@ export function drawGains(app, chart, { step, state, hovered }) {
     },
     y: {
       label: step < b ? "gain in f if added" : "gain of its best exchange",
-      span: padded(extent(gains, [0])),
+      // One scale for all the additions shows how the gains fall.
+      span: padded(extent(...(step < b ? search.gains.slice(0, b) : [gains]), [0])),
     },
   });
   for (const [j, gain] of app.ease("gains", gains).entries()) {

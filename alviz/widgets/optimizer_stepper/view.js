@@ -79,7 +79,8 @@ function addTransport(app) {
       const { iteration, phase } = momentOf(app.scene, app);
       if (iteration === 0) return "start";
       if (!app.scene.run) return `move ${iteration} of ${last()}`;
-      return `iteration ${iteration} of ${last()}: ${phase}`;
+      const isWhole = !byPhase() && phase === "update";
+      return `iteration ${iteration} of ${last()}${isWhole ? "" : `: ${phase}`}`;
     },
     pause: 1600,
   });

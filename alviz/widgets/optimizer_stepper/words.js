@@ -14,7 +14,7 @@ function start({ method, run, u, b }) {
   const formula =
     method === "paper"
       ? `score g(M) = ln|BΣBᵀ| + ln|TΣTᵀ| = ${value}, where B holds the batch rows, T the rest, and Σ the covariances`
-      : `score F(x) = ${value}: the log of the expected determinants, if each point joins the batch with its share x`;
+      : `score F(π) = ${value}: the log of the expected determinants, if each point joins the batch with its share π`;
   return [words, formula];
 }
 
@@ -23,7 +23,7 @@ const gradient = (scene) => [
   `First, find which way is uphill. Each entry says how fast the score would rise if that row held a little more of that point.${scene.method === "paper" ? "" : " Only the differences within a row matter."}`,
   scene.method === "paper"
     ? "gradient G = ∂g/∂M: the rest’s rows come from 2(TΣTᵀ)⁻¹TΣ, and the batch’s from 2(BΣBᵀ)⁻¹BΣ"
-    : `gradient G${sub("ij")} = ∂F/∂x${sub("j")} in every batch row i, and 0 in the rest`,
+    : `gradient G${sub("ij")} = ∂F/∂π${sub("j")} in every batch row i, and 0 in the rest`,
 ];
 
 /** @type {Explanation} */
@@ -67,7 +67,7 @@ function search(scene, { step: index }) {
       : `A step of ${short(trials[0][0])} of the way ${fault}, so ${halving}.`;
   return [
     `Then, decide how far to move towards the vertex. ${outcome}`,
-    `accept the step s if ${g}(M + s(V − M)) > ${g}(M)${armijo ? ` + ${armijo} · s · slope` : ""}`,
+    `accept the step α if ${g}(M + α(V − M)) > ${g}(M)${armijo ? ` + ${armijo} · α · slope` : ""}`,
   ];
 }
 

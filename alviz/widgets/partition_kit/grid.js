@@ -1,6 +1,6 @@
 // A matrix with a column for each point, drawn with its numbers where they fit.
 
-import { fixed, range } from "../kit/browser/numbers.js";
+import { clamp, fixed, range } from "../kit/browser/numbers.js";
 import { mix } from "../kit/browser/theme.js";
 import { drawDisc, drawnNames, MAX_NAMED } from "./pool.js";
 import { MB, MR } from "./problem.js";
@@ -13,6 +13,7 @@ export const MAX_MOVING = 60; // points; a larger M would take too long to repai
 const LEAST_BATCH_HEIGHT = 0.2; // as a share of a large matrix, in which M_b would be a thin line
 const LABELS_EM = 2.3; // left of the matrix, for the names of its two blocks
 const KEY_EM = 11;
+const MAX_WITH_LARGE_DISCS = 6; // points
 
 /** An entry of M, as short as it can be written. @param {number} value */
 export const entryText = (value) =>
@@ -67,7 +68,10 @@ export class Grid {
     this.scene = scene;
     this.hasRest = hasRest;
     this.namesBlocks = namesBlocks;
-    const header = (u > MAX_NAMED ? 1.2 : drawnNames(scene).fitInside ? 1.7 : 3.5) * em;
+    /** The radius, in em, of the discs that name the columns. */
+    this.discSize = hasRest && u > MAX_WITH_LARGE_DISCS ? 0.75 : 1.1;
+    const forNames = drawnNames(scene).fitInside ? 2 * this.discSize + 0.2 : 3.5;
+    const header = (u > MAX_NAMED ? 1.2 : forNames) * em;
     const [across, down] = [room.width - LABELS_EM * em, room.height - header];
     // Whole pixels keep the entries sharp.
     const width = Math.floor(Math.max(hasRest ? Math.min(across, down) : across, 1));
@@ -125,7 +129,7 @@ export class Grid {
   /** The size of the entries' type in em, or 0 if there is no room to read them. */
   get typeSize() {
     const { em } = this.chart.theme;
-    const size = Math.min(0.95, this.box.width / this.scene.u / (2.05 * em));
+    const size = Math.min(1.9, this.box.width / this.scene.u / (2.05 * em));
     return size * em < 9 ? 0 : size;
   }
 
@@ -166,7 +170,8 @@ export class Grid {
     const [[x, y], cell] = [this.centre(row, column), this.cell(row, column)];
     const [width, height] = [cell.width, cell.height].map((size) => Math.max(size - 2, 4));
     const box = { left: x - width / 2, top: y - height / 2, width, height };
-    this.chart.box(box, { hollow: true, width: width > 8 ? 2 : 1, ...style });
+    const line = clamp(width / this.chart.theme.em, 2, 4);
+    this.chart.box(box, { hollow: true, width: width > 8 ? line : 1, ...style });
   }
 
   /** Frame the matrix, and name its columns and blocks. @param {number[]} shares @param {number} hovered */
@@ -202,7 +207,7 @@ export class Grid {
       chart.write(box.left + box.width / 2, box.top - 0.7 * em, "points, along the data", style);
       return;
     }
-    const size = Math.min(0.75, (0.48 * box.width) / scene.u / em);
+    const size = Math.min(this.discSize, (0.48 * box.width) / scene.u / em);
     const { texts, fitInside } = drawnNames(scene);
     texts.forEach((name, j) => {
       const [x] = this.centre(0, j);

@@ -56,7 +56,7 @@ export function problemControls(app, when = () => true) {
   seed(app, paper);
   dataPicker(app, "data", { when });
   const sizes = [8, 12, 16, 20, 30, 40, 60, 100, 150, 200, 300, 500];
-  slider(app, "n_points", "points u", sizes, { when, current: () => app.scene.u });
+  slider(app, "n_points", "points n", sizes, { when, current: () => app.scene.u });
   const batchSizes = () => range(Math.min(20, app.scene.u - 1)).map((i) => i + 1);
   slider(app, "batch_size", "batch b", batchSizes, { when });
   slider(app, "tau_factor", "width τ", [0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3], {
@@ -65,7 +65,7 @@ export function problemControls(app, when = () => true) {
     hint: "As a multiple of the median distance between points",
   });
   const steps = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
-  slider(app, "step", "first step s", steps, { when: () => when() && app.scene.run });
+  slider(app, "step", "first step α", steps, { when: () => when() && app.scene.run });
   select(app, "start", "start", paper);
 }
 

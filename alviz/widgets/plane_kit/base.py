@@ -1,5 +1,6 @@
 """A widget that takes any strategy and any learner, though a setting can hold only a name."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,29 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from alviz._checks import check_choice
+from alviz._checks import check_choice, check_int
 from alviz.strategies._base import Strategy, needs_two_classes, title_of
 from alviz.strategies._learner import check_learner, logistic
 from alviz.strategies._resolve import NAMED, as_strategy
 from alviz.widgets.kit.data import TableOrTextsWidget
 from alviz.widgets.kit.settings import Setting
+
+
+def check_rows(value: Any, name: str) -> list[int]:
+    """Return a setting as a list of different rows."""
+    if np.ndim(value) != 1:
+        raise ValueError(f"{name} must be a list of row numbers, such as [3, 17], not {value!r}.")
+    return list(dict.fromkeys(check_int(row, f"each of {name}") for row in value))
+
+
+def check_marks(value: Any, name: str) -> dict[str, list[int]]:
+    """Return the ``marks`` setting as a list of rows for each letter."""
+    if not isinstance(value, Mapping) or not all(1 <= len(str(key)) <= 2 for key in value):
+        raise ValueError(
+            f'{name} must give rows for single letters, as in {{"A": 12, "B": [3, 7]}}, '
+            f"not {value!r}."
+        )
+    return {str(key): check_rows(np.atleast_1d(rows), name) for key, rows in value.items()}
 
 
 class SVM(SVC):  # type: ignore[misc]

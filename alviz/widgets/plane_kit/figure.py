@@ -65,3 +65,16 @@ def draw_rings(ax: Axes, points: Floats, label: str) -> None:
     """Ring the points that a strategy picks."""
     style: dict[str, Any] = {"facecolors": "none", "edgecolors": "black", "linewidths": 1.8}
     scatter(ax, points, s=240, label=plain(label), zorder=4, **style)
+
+
+def draw_badges(ax: Axes, points: Floats, rows: Ints, marks: dict[str, list[int]]) -> None:
+    """Letter some of the rows, as options for a class to vote on."""
+    badge: dict[str, Any] = {
+        "color": "white",
+        "weight": "bold",
+        "bbox": {"boxstyle": "circle", "color": "black"},
+        "arrowprops": {"arrowstyle": "-"},
+    }
+    for letter, marked in marks.items():
+        for point in points[np.isin(rows, marked)]:
+            ax.annotate(plain(letter), point, (12, 12), textcoords="offset points", **badge)

@@ -1,6 +1,6 @@
 """QueryPlayground's panels: what the model believes, what strategies want, and the curves."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -122,21 +122,7 @@ def _draw_points(ax: Axes, view: PlaygroundView, spans: Floats, adviser: int | N
     if adviser is not None:
         title = list(now.strategies)[adviser]
         plane.draw_rings(ax, points[now.advice[adviser].picks], f"{title} would ask")
-    badge: dict[str, Any] = {
-        "color": "white",
-        "weight": "bold",
-        "bbox": {"boxstyle": "circle", "color": "black"},
-    }
-    for letter, rows in view.marks.items():
-        for point in points[np.isin(task.rows, rows)]:
-            ax.annotate(
-                plain(letter),
-                point,
-                (12, 12),
-                textcoords="offset points",
-                arrowprops={"arrowstyle": "-"},
-                **badge,
-            )
+    plane.draw_badges(ax, points, task.rows, view.marks)
     if task.grid == NO_GRID:
         ax.set(xticks=[], yticks=[])
     ax.set(xlabel=plain(task.axes[0]), ylabel=plain(task.axes[1]), xlim=spans[0], ylim=spans[1])

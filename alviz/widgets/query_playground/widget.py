@@ -1,6 +1,5 @@
 """`QueryPlayground`: buy labels by clicking, and see which point each strategy wants, and why."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -10,7 +9,7 @@ import pandas as pd
 import traitlets
 from matplotlib.figure import Figure
 
-from alviz._checks import Ints, check_int
+from alviz._checks import Ints
 from alviz.strategies._base import check_strategy
 from alviz.strategies._learner import check_fits
 from alviz.strategies._resolve import as_strategy
@@ -19,7 +18,7 @@ from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, choice, flag, number, whole
 from alviz.widgets.kit.work import Job
-from alviz.widgets.plane_kit.base import HeldSetting, StrategyWidget
+from alviz.widgets.plane_kit.base import HeldSetting, StrategyWidget, check_marks, check_rows
 from alviz.widgets.query_playground.figure import (
     PlaygroundView,
     draw_asked,
@@ -41,21 +40,6 @@ _TEXT_SETTINGS = {
 }
 _TITLES = PRESET_TITLES | {name: excerpt.title for name, excerpt in EXCERPTS.items()}
 _BUNDLED = ("digits", "reviews", "rare-digit")
-
-
-def _check_picks(value: Any, name: str) -> list[int]:
-    if np.ndim(value) != 1:
-        raise ValueError(f"{name} must be a list of row numbers, such as [3, 17], not {value!r}.")
-    return list(dict.fromkeys(check_int(row, f"each of {name}") for row in value))
-
-
-def _check_marks(value: Any, name: str) -> dict[str, list[int]]:
-    if not isinstance(value, Mapping) or not all(1 <= len(str(key)) <= 2 for key in value):
-        raise ValueError(
-            f'{name} must give rows for single letters, as in {{"A": 12, "B": [3, 7]}}, '
-            f"not {value!r}."
-        )
-    return {str(key): _check_picks(np.atleast_1d(rows), name) for key, rows in value.items()}
 
 
 @lru_cache(maxsize=32)
@@ -141,11 +125,11 @@ class QueryPlayground(StrategyWidget):
     learner = HeldSetting(None, "_hold_learner")
     batch_size = whole(1, low=1, high=10)
     noise = number(0.0, high=0.5)
-    picks = Setting[Any]((), _check_picks)
+    picks = Setting[Any]((), check_rows)
     show_classes = flag(False, computes=False)
     features = choice("words", _TEXT_SETTINGS["features"])
     free_labels = choice("examples", _TEXT_SETTINGS["free_labels"])
-    marks = Setting[Any](None, _check_marks, computes=False)
+    marks = Setting[Any](None, check_marks, computes=False)
     n_points = whole(None, low=20, high=MAX_POOL)
     random_state = whole(0)
 

@@ -1,6 +1,6 @@
 // The race's learning curves, and its table of verdicts.
 
-import { clamp, extent, fixed, padded, percent, range } from "../kit/browser/numbers.js";
+import { clamp, extent, fixed, padded, percent, range, ticks } from "../kit/browser/numbers.js";
 import { DASHES } from "../kit/browser/theme.js";
 import { brief } from "../plane_kit/plane.js";
 
@@ -56,13 +56,19 @@ export const splitsDone = ({ repeats, wanted }) =>
     ? `only ${repeats} of ${wanted} splits`
     : `${repeats} split${repeats === 1 ? "" : "s"}`;
 
-/** @param {Chart} chart @param {Scene} scene @param {string} title @param {Span} span */
-function beginCurves(chart, scene, title, span) {
+/** @param {Chart} chart @param {Scene} scene @param {string} title @param {Span} span @param {number} [spare]  Room on the right, as a share of the curves' width. */
+function beginCurves(chart, scene, title, span, spare = 0) {
+  const [first, last] = padded(extent(scene.nLabeled), 0.02);
   const [low, high] = padded(span, 0.08);
   const margin = Math.max(0, 0.05 - (high - low)) / 2;
   chart.begin({
     title,
-    x: { label: "labelled rows", span: padded(extent(scene.nLabeled), 0.02), whole: true },
+    x: {
+      label: "labelled rows",
+      span: [first, last + spare * (last - first)],
+      whole: true,
+      ticks: spare ? ticks([first, last], 8, true) : undefined,
+    },
     y: {
       label: "test accuracy",
       span: [Math.max(low - margin, 0), Math.min(high + margin, 1)],
@@ -99,19 +105,40 @@ export function drawCurves(chart, scene, round) {
   }
 }
 
+/** Write each curve's last value and name beside its end, best first. @param {Chart} chart @param {Scene} scene @param {number[]} ends */
+function nameEnds(chart, scene, ends) {
+  const { theme, plot } = chart;
+  const x = chart.x(Math.max(...scene.nLabeled)) + 0.6 * theme.em;
+  let y = plot.top - 0.6 * theme.em;
+  for (const lane of range(ends.length).sort((i, j) => ends[j] - ends[i])) {
+    y = Math.max(chart.y(ends[lane]), y + 1.3 * theme.em);
+    const { color } = laneStyle(theme, scene, lane);
+    const style = { color, bold: true, halo: true, size: 1.1, fit: plot.left + plot.width - x };
+    chart.write(x, y, `${percent(ends[lane])} ${scene.lanes[lane]}`, style);
+  }
+}
+
 /** @param {Chart} chart @param {Scene} scene */
 export function drawBands(chart, scene) {
   const { curves, nLabeled, lanes } = scene;
   if (!curves) return chart.heading("Bands need two or more splits");
   const span = extent(...curves.flat().map((values) => values.map((v) => clamp(v, 0, 1))));
-  beginCurves(chart, scene, `${chart.title} of ${splitsDone(scene)}, with 95% bands`, span);
+  const isWide = chart.width > 38 * chart.theme.em;
+  const title = `${chart.title} of ${splitsDone(scene)}, with 95% bands`;
+  beginCurves(chart, scene, title, span, isWide ? 0.45 : 0);
   for (const lane of range(lanes.length).reverse()) {
     const style = laneStyle(chart.theme, scene, lane);
     const [mean, ...edges] = curves[lane];
     const [low, high] = edges.map((edge) => edge.map((value) => clamp(value, 0, 1)));
-    chart.band(nLabeled, low, high, { color: style.color, role: "band" });
+    chart.band(nLabeled, low, high, { color: style.color, opacity: 0.13, role: "band" });
     chart.line(nLabeled, mean, style);
   }
+  if (isWide)
+    nameEnds(
+      chart,
+      scene,
+      curves.map(([mean]) => mean[mean.length - 1]),
+    );
   const round = roundAt(chart, scene);
   if (round < 0) return;
   chart.rule("x", nLabeled[round], { width: 1 });
@@ -132,7 +159,9 @@ export function drawTable(chart, scene, lane) {
   const room = chart.heading(
     `${chart.title} of ${brief(lanes[lane], 18)}, on ${splitsDone(scene)}`,
   );
-  const { em, baseline } = chart.theme;
+  const { baseline } = chart.theme;
+  const zoom = room.width > 40 * chart.theme.em ? 1.35 : 1;
+  const em = zoom * chart.theme.em;
   // A narrow table keeps only the two columns that matter most.
   const nColumns = room.width > 24 * em ? 4 : 2;
   const heads = ["against", "lead", "overall", "win%", "lose%"].slice(0, nColumns + 1);
@@ -152,13 +181,13 @@ export function drawTable(chart, scene, lane) {
       const x = room.left + (j ? first + (j - 0.5) * width : 0);
       const style = { anchor: j ? "middle" : "start", fit: (j ? width : first) - 0.2 * em };
       const [bold, role] = [i === 0 || j === 2, i ? "cell" : "head"];
-      chart.write(x, y, cell, { ...style, size: i ? 1.1 : 0.92, bold, role });
+      chart.write(x, y, cell, { ...style, size: zoom * (i ? 1.1 : 0.92), bold, role });
     });
     chart.path(`M${room.left},${y + height / 2}h${room.width}`, { color: baseline, width: 1 });
   });
   notes.forEach((note, i) => {
     const y = room.top + (rows.length + 1) * height + (i + 1) * noteHeight;
-    chart.write(room.left, y, note, { fit: room.width });
+    chart.write(room.left, y, note, { size: 0.92 * zoom, fit: room.width });
   });
   const spoken = rows.map((cells) => cells.map((cell, j) => `${heads[j]} ${cell}`).join(", "));
   chart.picture.setAttribute("aria-description", spoken.join(". "));
