@@ -70,6 +70,8 @@ class Slide {
     // After its answer and its steps, a prediction has one more press, which says why.
     const steps = Math.max(plan.steps?.length ?? 0, this.lines.length - 1);
     this.last = this.vote ? ANSWER + steps + 1 : steps;
+    // An activity's steps are for a class with no room. The room has presses of its own.
+    if (room && plan.activity) this.last = 0;
     for (let i = 0; i < this.last; i++) section.append(el("span", { class: "fragment" }));
     if (!room) return;
     find("join-large")?.append(room.joinPanel());
