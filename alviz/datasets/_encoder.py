@@ -32,12 +32,7 @@ class RowEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     Rows are a DataFrame, a list of dicts or a file, whose columns are found by name and may be more
     than are needed; or an array of just the features' columns, in order.
-
-    Parameters
-    ----------
-    columns : dict
-        For each column's title, its categories, or else the decimal sign of its numbers.
-    scale : bool
+    ``columns`` gives for each column's title its categories, or else its numbers' decimal sign.
     """
 
     def __init__(self, columns: dict[Any, Any], *, scale: bool = True) -> None:

@@ -66,23 +66,10 @@ def holds_term(corpus: Corpus, spelling: str) -> bool:
 class FittedFeatures:
     """A table's scaling, or a corpus's vocabulary and weights, learnt from the training rows.
 
-    Parameters
-    ----------
-    data : Table or Corpus
-    train_rows : array-like of int, optional
-        By default all rows.
-    max_words, weighting
-        For a corpus; see `WordVectorizer`.
-    extra_words : sequence of str
-        Words, symbols and phrases that join the vocabulary beyond max_words.
-    read_once : bool
-        Whether to count the words of every text and keep the counts for later splits. Turn it off
-        to use only a small sample of a large corpus.
-
-    Attributes
-    ----------
-    encoder : scikit-learn transformer
-        Fitted. It turns new raw rows or texts into the same columns, and holds none of the data.
+    ``encoder`` turns new raw rows or texts into the same columns, and holds none of the data.
+    ``max_words``, ``weighting`` and ``extra_words`` are as in `ExtendedVectorizer`. With
+    ``read_once`` the words of every text are counted, and the counts kept for later splits: turn it
+    off to use only a small sample of a large corpus.
     """
 
     def __init__(

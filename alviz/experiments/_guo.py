@@ -215,14 +215,10 @@ def published_test(runs: pd.DataFrame, strategy: str) -> pd.DataFrame:
     return significance_table(runs, strategy).assign(overall=overall)
 
 
-def _by_data(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    return ((str(name), group) for name, group in runs.groupby("data", sort=False))
-
-
 def _verdicts(title: str, runs: pd.DataFrame, rivals: tuple[str, ...]) -> str:
     rows, agreeing, n_published = [], dict.fromkeys(MATRICES, 0), 0
-    for name, group in _by_data(runs):
-        published = PUBLISHED[name]
+    for name, group in runs.groupby("data", sort=False):
+        published = PUBLISHED[str(name)]
         n_published += len(published)
         cells = [_cell(*published[rival]) if rival in published else "" for rival in rivals]
         rows.append([name, "published", *cells])
@@ -247,9 +243,10 @@ def _cell(win: float, lose: float, overall: str) -> str:
 
 def _times(runs: pd.DataFrame) -> str:
     rows = []
-    for name, group in _by_data(runs):
+    for name, group in runs.groupby("data", sort=False):
         seconds = group.groupby("strategy")["seconds"].sum() / group["repeat"].nunique()
-        matrix, discriminative = (f"{minutes:.2f} min" for minutes in PUBLISHED_MINUTES[name])
+        published = PUBLISHED_MINUTES[str(name)]
+        matrix, discriminative = (f"{minutes:.2f} min" for minutes in published)
         paper, swap, ours = (f"{seconds[s]:.2f} s" for s in [*MATRICES.values(), "Discriminative"])
         rows.append([name, matrix, paper, swap, discriminative, ours])
     columns = [
@@ -274,7 +271,7 @@ def _accuracies(runs: pd.DataFrame) -> str:
 
 def _gain_shares(runs: pd.DataFrame) -> str:
     rows = []
-    for name, group in _by_data(runs):
+    for name, group in runs.groupby("data", sort=False):
         shares = group.groupby("method", sort=False)["gain_share"].mean()
         rows.append(
             {"data": name, "pool": group["pool"].iloc[0]}

@@ -33,31 +33,15 @@ def run_tasks(
 ) -> pd.DataFrame:
     """Call ``function(**task)`` for every task and stack the rows that it yields.
 
-    Parameters
-    ----------
-    function : callable
-        Yields dicts of numbers, strings, booleans or None. It must draw every random number from
-        a seed made of the task (see `derive_seed`). Bind data to it with `functools.partial`.
-    tasks : sequence of dict
-        Distinct sets of keyword arguments: numbers, strings, booleans or None.
-    settings : dict
-        All else that decides the results, as JSON values (see `describe`). A results
-        file made with other settings is refused; one made with other tasks is added to.
-    n_jobs : int, optional
-        As in joblib, whose `parallel_config` also chooses the back end. -1 is every core.
-    results_file : path, optional
-        Each finished task is appended here, and tasks already here are not run again. Only one of
-        each series (the tasks that differ in "repeat" alone) is, as a check. If it now gives other
-        rows, the series starts again.
-    progress : bool or str
-        Whether to show a progress bar, or its title.
-    timed : collection of str
-        The columns that depend on the clock, and so are not checked.
+    Tasks are distinct, and they and the rows are dicts of numbers, strings, booleans or None. The
+    function must draw every random number from a seed made of the task (see `derive_seed`). The
+    table has the task's columns and then the row's, in the order of `tasks`.
 
-    Returns
-    -------
-    DataFrame
-        The task's columns, then the row's, in the order of `tasks`.
+    ``n_jobs``, ``results_file`` and ``progress`` (or a bar's title) are as in `compare_strategies`.
+    ``settings`` is all else that decides the results, as JSON values (see `describe`). A results
+    file made with other settings is refused; one made with other tasks is added to. Of each stored
+    series (the tasks that differ in "repeat" alone) one is run again, as a check of all but the
+    ``timed`` columns. If it now gives other rows, the series starts again.
     """
     is_whole = isinstance(n_jobs, numbers.Integral) and not isinstance(n_jobs, bool)
     if n_jobs is not None and (not is_whole or n_jobs == 0):

@@ -308,9 +308,7 @@ class Widget(anywidget.AnyWidget):
     def _go_back(self) -> None:
         """Return to the picture's settings and work, so that the controls never lie."""
         self._work, self._started_for = self._shown_work, self._shown_for
-        with self._settling():
-            for name, value in (self._shown_for or {}).items():
-                setattr(self, name, value)
+        self._assign(self._shown_for or {})
 
     def _on_off_screen(self) -> None:
         """Send the rest of the scene in a message, which a notebook does not store."""
@@ -349,9 +347,14 @@ class Widget(anywidget.AnyWidget):
         else:
             self.send(reply | {"result": result})
 
+    def _assign(self, settings: Mapping[str, Any]) -> None:
+        """Change settings without computing."""
+        with self._settling():
+            for name, value in settings.items():
+                setattr(self, name, value)
+
     @contextmanager
     def _settling(self) -> Iterator[None]:
-        """Change settings without computing."""
         was_settling, self._is_settling = self._is_settling, True
         try:
             yield
@@ -388,8 +391,6 @@ class Widget(anywidget.AnyWidget):
         self._saved, self._texts_left_out = True, self._has_own_data
 
     def _change(self, settings: Mapping[str, Any]) -> None:
-        with self._settling():
-            for name, value in settings.items():
-                setattr(self, name, value)
+        self._assign(settings)
         self._refresh()
         self.wait()

@@ -136,8 +136,7 @@ class DataWidget(Widget):
     def _on_read_upload(self, **fields: Any) -> Any:
         try:
             loaded = self._load(self._upload, **_loader_arguments(fields))
-            with self._settling():
-                self.data = loaded
+            self._assign({"data": loaded})
             self._refresh()
         except ValueError as error:
             error.args = (_in_the_forms_words(str(error)),)  # its type tells a form what to ask

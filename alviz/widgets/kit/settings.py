@@ -28,16 +28,10 @@ else:
 class Setting(Trait[_Value]):
     """A value that a control, or Python, can change.
 
-    Parameters
-    ----------
-    default : any JSON value
-        If it is None, None is always allowed and means "choose for me".
-    check : callable
-        Takes the value and the name; returns the value as JSON can hold it, or raises ValueError.
-    computes : bool
-        Whether Python must compute afresh when it changes, or the browser only redraws.
-    choices : mapping, optional
-        The allowed values with their labels, for a drop-down list.
+    If ``default`` is None, None is always allowed and means "choose for me". ``check`` takes the
+    value and the name, and returns the value as JSON can hold it or raises ValueError. ``computes``
+    says whether Python must compute afresh when it changes, or the browser only redraws.
+    ``choices`` are the allowed values with their labels, for a drop-down list.
     """
 
     def __init__(
