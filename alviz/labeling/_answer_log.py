@@ -14,7 +14,7 @@ from alviz.datasets._corpus import Corpus, splitting_of, with_splitting
 from alviz.datasets._table import Table
 from alviz.dual._loop import Answer, Query
 from alviz.dual._policy import DOCUMENT, WORD
-from alviz.dual._split import Stream
+from alviz.dual._split import Stream, choose_test_rows
 from alviz.labeling._classes import class_of, labels_in, true_codes
 from alviz.labeling._journal import FORMAT, VERSION, Journal, OtherDataError, Record
 from alviz.labeling._migrations import upgraded
@@ -307,3 +307,17 @@ class AnswerLog:
             now = _InForce(replay.n_lines, entries, answers, truth, codes[rows], is_unknown[rows])
             self._in_force = now
         return now
+
+
+def held_out_rows(given: Record, truth: Ints, size_in_practice: int | None) -> Ints:
+    """Choose a new log's test rows. ``size_in_practice`` is None unless labels are hidden."""
+    if given.get("test_size") is not None:
+        return choose_test_rows(given["test_size"], truth, given["seed"])
+    if size_in_practice is not None:
+        return choose_test_rows(size_in_practice if len(truth) >= 20 else 0, truth, given["seed"])
+    # Set aside now: once questions have picked over the rows, the rest are no longer random.
+    unlabeled = np.flatnonzero(truth == UNLABELED)
+    if len(unlabeled) < 200:
+        return unlabeled[:0]
+    size = min(len(unlabeled) // 10, 100)
+    return unlabeled[choose_test_rows(size, truth[unlabeled], given["seed"])]

@@ -17,10 +17,9 @@ from alviz.datasets._contents import sheet_of
 from alviz.datasets._corpus import Corpus
 from alviz.dual._loop import Query
 from alviz.dual._split import as_seed
-from alviz.labeling._answer_log import AnswerLog
+from alviz.labeling._answer_log import AnswerLog, held_out_rows
 from alviz.labeling._classes import probability_columns
 from alviz.labeling._embeddings import Embeddings, wants_encoder
-from alviz.labeling._held_out import held_out_rows
 from alviz.labeling._journal import Record
 from alviz.labeling._replay import Entry
 from alviz.labeling._rows import Classifier, Labels, Rows
@@ -336,10 +335,8 @@ class BatchLearner:
         for answer in self.log.answers:
             if answer.label is not None:
                 given[answer.row], source[answer.row] = answer.label, "asked"
-        codes, chances = (
-            self._classifier.predict(labels, rows),
-            self._classifier.probabilities(labels),
-        )
+        codes = self._classifier.predict(labels, rows)
+        chances = self._classifier.probabilities(labels)
         columns = {"label": given, "source": source, "predicted": self._named(codes)}
         return rows, columns | probability_columns(self.log.classes, chances, codes)
 

@@ -41,11 +41,8 @@ class BatchSession(Session[BatchLearner]):
     features : array-like or sparse matrix of shape (n_rows, n_features), optional
         Your own embeddings, in the order of the rows. They are used as they are, unscaled.
     encoder : "auto", True, str, path, callable or None, default "auto"
-        What turns the texts into embeddings, on this machine: True for the default, a model on the
-        Hugging Face hub, a folder, or a function from a list of texts to vectors. None is words
-        alone, and so, with a warning, is an encoder that cannot be had. "auto" is the journal's,
-        or else the default for your own texts
-        if you pass no learner or features.
+        What turns the texts into embeddings, as in `LabelingSession`. "auto" gives your own texts
+        the default only if you pass no learner or features.
     test_size : float, int or array-like, optional
         The share or number of rows to hold out, or their positions, for ``ask(kind="test")``. By
         default a random tenth of the unlabelled rows (at most 100) if there are 200 or more, or a

@@ -40,24 +40,14 @@ def wants_encoder(data: Table | Corpus) -> bool:
 
 
 class Embeddings:
-    """Finds the encoder that the settings name, and embeds the texts with it.
-
-    Attributes
-    ----------
-    notices : list of str
-        It is told here if an encoder cannot be had.
-    is_later : bool
-        Whether someone else runs `steps`. Otherwise the texts are embedded when first needed.
-    is_strict : bool
-        Whether an encoder that cannot be had is an error. On opening it is not.
-    is_used : bool
-        False if the learner has features of the user's own.
-    """
+    """Finds the encoder that the settings name, and embeds the texts with it."""
 
     def __init__(self, log: AnswerLog, notices: list[str], *, is_later: bool) -> None:
-        self._log, self.is_later = log, is_later
-        self.is_strict, self.is_used = False, True
-        self.notices = notices
+        self._log = log
+        self.notices = notices  # it is told here if an encoder cannot be had
+        self.is_strict = False  # whether that is an error; on opening it is not
+        self.is_later = is_later  # someone else runs `steps`; else texts are embedded when needed
+        self.is_used = True  # unless the learner has features of the user's own
         self._passed: dict[str, Encoder] = {}  # a function cannot be found again by its name
         self._failed: set[str] = set()
         self._made: Meanings | None = None

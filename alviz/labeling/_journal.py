@@ -59,31 +59,10 @@ class Journal:
 
     A second Journal on the path takes over within one process, and is refused in another.
 
-    Parameters
-    ----------
-    path : str or path
-    header : dict
-        The first line of a new journal.
-    upgrade : callable, optional
-        Takes the lines of an existing journal. It returns the same list, or else the lines in the
-        present format, which then replace the file.
-    opening : sequence of dict
-        Records to append at once. If that fails, nothing is taken over.
-    locks : bool
-        Whether to keep other processes out. Windows cannot delete a folder that holds a lock.
-
-    Attributes
-    ----------
-    path : pathlib.Path
-        Absolute, so that a change of working folder does no harm.
-    lines : list of dict
-        The header, then the records, as stored.
-    notices : list of str
-        Sentences for the user on how the file was opened.
-    on_stop : callable or None
-        Called without arguments when another Journal takes over.
-    opened_by : str
-        For whoever opens it to note which run of a notebook's cell did so.
+    ``header`` is a new journal's first line. ``upgrade`` takes the lines of an existing one, and
+    returns the same list, or else the lines in the present format, which then replace the file. The
+    ``opening`` records are appended at once; if that fails, nothing is taken over. ``locks`` keeps
+    other processes out, but Windows cannot delete a folder that holds a lock.
     """
 
     def __init__(
@@ -95,11 +74,11 @@ class Journal:
         *,
         locks: bool = True,
     ) -> None:
-        self.path = absolute(path)
-        self.lines: list[Record] = []
-        self.notices: list[str] = []
-        self.on_stop: Callable[[], object] | None = None
-        self.opened_by = ""
+        self.path = absolute(path)  # so that a change of working folder does no harm
+        self.lines: list[Record] = []  # the header, then the records, as stored
+        self.notices: list[str] = []  # sentences for the user on how the file was opened
+        self.on_stop: Callable[[], object] | None = None  # called when another Journal takes over
+        self.opened_by = ""  # for whoever opens it to note which run of a notebook's cell did so
         self._ends = {0: _End()}  # by the number of lines
         self._stopped: str | None = None
         self._has_debris = True  # a torn line, if there is one

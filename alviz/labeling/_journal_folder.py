@@ -1,5 +1,6 @@
 """Which journal a widget resumes, and which others it can offer."""
 
+import json
 import os
 import re
 import shutil
@@ -10,23 +11,16 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from alviz._cache import cache_folder
+from alviz._host import notebook_name, running_cell
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
 from alviz.labeling._answer_log import AnswerLog
 from alviz.labeling._fingerprint import fingerprint
-from alviz.labeling._journal import (
-    JournalError,
-    Record,
-    absolute,
-    explained,
-    holder,
-    is_busy,
-    peek,
-)
+from alviz.labeling._journal import JournalError, Record, absolute, explained, holder, is_busy, peek
 from alviz.labeling._migrations import upgraded
-from alviz.labeling._owner import Owner, known_places, present_owner, remember_place
 from alviz.labeling._replay import Replay
 from alviz.labeling._row_matching import is_same_data
 from alviz.labeling._session import AnySession, Session, open_session
@@ -36,6 +30,53 @@ _NOUNS = {"dual": "words", "batch": "rows"}  # the kinds of journal, as their fi
 # What sync tools add to a file's name: " (conflicted copy)", " 2", ".sync-conflict-…", "-LAPTOP".
 _COPY_MARK = r" .+|-[A-Z].*|[._-](sync-)?conflict.*"
 _IN_ANOTHER_KERNEL = "This widget's journal is open in another kernel, so this is a new one."
+
+
+class Owner(NamedTuple):
+    """Who opened a journal. A part that cannot be known is ""."""
+
+    notebook: str
+    cell: str
+    call: str  # a hash of the widget's arguments
+    widget: str  # a random name, which passes to the widgets that take this one's place
+
+    def shares_notebook(self, earlier: "Owner") -> bool:
+        """Tell whether an earlier owner was in this notebook, perhaps before it was renamed."""
+        is_same_cell = bool(self.cell) and self.cell == earlier.cell
+        is_gone = not Path(earlier.notebook).is_file()
+        return self.notebook == earlier.notebook or (is_same_cell and is_gone)
+
+
+def _present_owner(call: Mapping[str, Any]) -> tuple[Owner, str]:
+    """Return the owner of a widget made now with these arguments, and this cell run's name."""
+    cell, run = running_cell()
+    arguments = json.dumps(dict(call), sort_keys=True, default=_described)
+    return Owner(notebook_name(), cell, fingerprint(arguments)[:12], uuid.uuid4().hex[:8]), run
+
+
+def _remember_place(place: Path) -> None:
+    """Note a folder of journals or a named one, for a notebook that is moved away from it."""
+    note = cache_folder("journals") / fingerprint(str(place))[:16]
+    with suppress(OSError):  # the answers are safe without it
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_bytes(os.fsencode(place))
+
+
+def _known_places() -> list[Path]:
+    """Return the places that `_remember_place` has noted."""
+    notes = sorted(cache_folder("journals").glob("*"))
+    return [Path(os.fsdecode(note.read_bytes())) for note in notes]
+
+
+def _described(value: Any) -> Any:
+    """Describe an argument in a way that stays the same in another kernel."""
+    if isinstance(value, set | frozenset):
+        return sorted(map(str, value))
+    if hasattr(value, "get_params"):
+        return [type(value).__name__, value.get_params(deep=False)]
+    if hasattr(value, "tolist"):
+        return fingerprint(value)
+    return getattr(value, "__name__", type(value).__name__)
 
 
 @dataclass(frozen=True)
@@ -68,20 +109,15 @@ class FoundJournal:
 class JournalFolder:
     """The journals within one widget's reach.
 
-    Parameters
-    ----------
-    call : dict
-        The widget's arguments, by which it is told from others in its notebook.
-    temporary : bool
-        Whether to keep the journals in a folder of their own, which `close` deletes.
-    visitor : str
-        On a page that many people open, the secret by which one of them is known.
+    ``call`` is the widget's arguments, by which it is told from others in its notebook. A
+    ``temporary`` folder is deleted by `close`. On a page that many people open, ``visitor`` is the
+    secret by which one of them is known.
     """
 
     def __init__(
         self, call: Mapping[str, Any], *, temporary: bool = False, visitor: str = ""
     ) -> None:
-        self._owner, self._run = present_owner(call)
+        self._owner, self._run = _present_owner(call)
         self._temporary = tempfile.TemporaryDirectory() if temporary else None
         # The folder's name is on the screen, so it must not give the secret away.
         kept = (
@@ -106,18 +142,9 @@ class JournalFolder:
     ) -> AnySession:
         """Return a session on this widget's own journal of the data, or on a new one.
 
-        Parameters
-        ----------
-        journal : bool or path
-            True is the folder.
-        afresh : bool
-            Begin a new journal in any case.
-        reopen : path, optional
-            Resume this one of `others`.
-        upload : path, optional
-            Resume a copy of this file.
-        **options
-            For the session.
+        ``journal`` is a path, or True for the folder. ``afresh`` begins a new journal in any case,
+        ``reopen`` resumes one of `others`, and ``upload`` a copy of a file. The options are the
+        session's.
         """
         named = None if journal is True else absolute(journal)
         log = AnswerLog(session_type.LEARNER.KIND, data)
@@ -175,7 +202,7 @@ class JournalFolder:
         assert session.journal is not None
         path, self._left_behind = session.journal.path, []
         if self._temporary is None and not self._is_visitor:
-            remember_place(self._named or self._folder)
+            _remember_place(self._named or self._folder)
             if not session.answers:
                 self._left_behind = list(self._in_other_places(session.log))
         others = [each for each in found if each.n_answers and each.path != path]
@@ -194,16 +221,13 @@ class JournalFolder:
     def _in_other_places(self, log: AnswerLog) -> Iterable[FoundJournal]:
         """Find the answers that this notebook gave before it was moved or copied here."""
         here = self._named or self._folder
-        for place in known_places() if self._owner.notebook else ():
-            if place.name == here.name and place != here:
-                with suppress(OSError):  # its drive may be gone
-                    for each in self._survey(log, place)[0]:
-                        if (
-                            each.n_answers
-                            and each.owner
-                            and self._owner.shares_notebook(each.owner)
-                        ):
-                            yield replace(each, aside=f"left in {each.path.parent}")
+        for place in _known_places() if self._owner.notebook else ():
+            if place.name != here.name or place == here:
+                continue
+            with suppress(OSError):  # its drive may be gone
+                for each in self._survey(log, place)[0]:
+                    if each.n_answers and each.owner and self._owner.shares_notebook(each.owner):
+                        yield replace(each, aside=f"left in {each.path.parent}")
 
     def _survey(self, log: AnswerLog, place: Path) -> tuple[list[FoundJournal], list[str]]:
         """Return the journals about the data, and sentences on its namesakes that do not open.

@@ -137,10 +137,7 @@ def _from_format_2(lines: list[Record]) -> list[Record]:
                 found = version.find(row, by_identifier=by_identifier and number in was_there)
                 if found is not None and numbers.setdefault(found, number) == number:
                     now = {"number": number} | version.describe(found)
-                    if (now["hash"], now.get("identifiers")) != (
-                        row["hash"],
-                        row.get("identifiers"),
-                    ):
+                    if any(now.get(key) != row.get(key) for key in ("hash", "identifiers")):
                         known[number] = now
                         described.append(now)
         elif record["event"] == "batch":

@@ -56,12 +56,8 @@ class Action(NamedTuple):
 class Replay:
     """What is in force. Live and on resuming alike, only `apply` changes it.
 
-    Parameters
-    ----------
-    lines : list of dict
-        A journal's header and records.
-    positions : mapping, optional
-        Where in the data the journal's rows are. Without it, no row is found.
+    ``lines`` are a journal's header and records. ``positions`` says where in the data the journal's
+    rows are; without it, no row is found.
     """
 
     def __init__(self, lines: list[Record], positions: Mapping[int, int] | None = None) -> None:
@@ -176,10 +172,7 @@ class Replay:
     def _offer(self, record: Record) -> None:
         """Put a new batch in the place of what was left of the last one."""
         answered = {entry.row for entry in self.entries.values()}
-        earlier, last = (
-            list(self.batches[:-1]),
-            self.batches[-1] if self.batches else ChosenRows((), ""),
-        )
+        *earlier, last = self.batches or (ChosenRows((), ""),)
         if kept := tuple(row for row in last.rows if row in answered):
             earlier.append(last._replace(rows=kept))
         rows = self._found(record["rows"])

@@ -52,12 +52,8 @@ class _Former:
 class RowMatching:
     """Finds the rows that a journal knows in the data as it is now.
 
-    Attributes
-    ----------
-    known : dict
-        The latest description of each row that the journal knows, by its number there.
-    positions : dict
-        The position of each that was found. No two have the same.
+    By a row's number in the journal, ``known`` gives its latest description, and ``positions`` the
+    place where it was found. No two have the same place.
     """
 
     def __init__(self, lines: Sequence[Record], now: RowIdentities) -> None:

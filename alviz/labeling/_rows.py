@@ -56,16 +56,8 @@ _N_KEPT = 3  # fits: the latest, the one that chose the batch, and one from the 
 class Rows:
     """The rows as a matrix, with scaling or vocabulary fitted on those that are not held out.
 
-    Parameters
-    ----------
-    data : Table or Corpus
-    test_rows : array-like of int
-    features : array-like, optional
-        The user's own matrix, used as it is.
-    front : scikit-learn transformer, optional
-        The user's own way from raw rows or texts to the matrix.
-    meanings : Meanings, optional
-        Embeddings of the texts, which join their words.
+    ``features`` is the user's own matrix, used as it is, and ``front`` her own transformer from raw
+    rows or texts to the matrix. ``meanings`` are embeddings of the texts, which join their words.
     """
 
     def __init__(

@@ -11,14 +11,13 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from alviz._checks import check_choice, check_int
+from alviz._checks import Floats, Ints, check_choice, check_int
 from alviz._limits import within_memory
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._table import Table
 from alviz.dual._loop import Answer, Query
 from alviz.labeling._answer_log import AnswerLog, SetAside
 from alviz.labeling._classes import as_text, class_of, find_class, with_more
-from alviz.labeling._doubts import doubtful_labels
 from alviz.labeling._embeddings import Embeddings
 from alviz.labeling._journal import Journal, Record, absolute, peek
 from alviz.labeling._migrations import upgraded
@@ -40,20 +39,9 @@ _Learner = TypeVar("_Learner", bound=Learner)
 class Session(Generic[_Learner]):
     """What `LabelingSession` and `BatchSession` do alike: take and correct answers.
 
-    Attributes
-    ----------
-    journal : Journal or None
-        The file.
-    log : AnswerLog
-        The answers and settings in force.
-    learner : WordLearner or BatchLearner
-        Chooses the questions, and fits the model.
-    embeddings : Embeddings
-        The encoder, and its vectors for the texts.
-    timeline : Timeline
-        The measures of progress.
-    notices : list of str
-        Sentences on what opening found. A script gets those in ``cautions`` as warnings.
+    The ``log`` holds the answers and settings in force, the ``learner`` chooses the questions and
+    fits the model, and the ``timeline`` measures the progress. ``notices`` are sentences on what
+    opening found; a script gets those in ``cautions`` as warnings.
     """
 
     LEARNER: type[_Learner]
@@ -292,7 +280,7 @@ class Session(Generic[_Learner]):
             its ``text``, your ``label``, the ``suggested`` one, and the ``probability`` of yours.
         """
         limit = check_int(limit, "limit", low=1)
-        return doubtful_labels(self.log, *self.learner.left_out()).head(limit)
+        return _doubtful(self.log, *self.learner.left_out()).head(limit)
 
     def to_pipeline(self) -> Pipeline:
         """Return a scikit-learn pipeline, fitted on every label so far. Later ones leave it alone.
@@ -351,17 +339,28 @@ def open_session(
 ) -> AnySession:
     """Open a session on data that is loaded already, as a widget does. It warns of nothing.
 
-    Parameters
-    ----------
-    given : dict
-        The settings that the user passed.
-    **options
-        The ``journal``'s path; ``defaults`` for a new journal; a session whose classes and
-        settings a new journal is to be ``like``; more records to append on ``opening``;
-        ``read_only``, to keep later answers in memory; ``is_shared``, False if no other process
-        can find the file; ``embeds_later``, to begin on words alone until the caller has run
-        ``session.embeddings.steps()``; and whatever else the learner takes.
+    ``given`` holds the settings that the user passed. The options are the ``journal``'s path;
+    ``defaults`` for a new journal; a session whose classes and settings a new journal is to be
+    ``like``; more records to append on ``opening``; ``read_only``, to keep later answers in memory;
+    ``is_shared``, False if no other process can find the file; ``embeds_later``, to begin on words
+    alone until the caller has run ``session.embeddings.steps()``; and whatever the learner takes.
     """
     session = session_type.__new__(session_type)
     session._open(data, given, **options)
     return session
+
+
+def _doubtful(log: AnswerLog, rows: Ints, chances: Floats) -> pd.DataFrame:
+    """Return the answers to which another class is preferred, the least probable first.
+
+    ``chances`` holds the probabilities of the ``rows``, each from a fit that lacked its label.
+    """
+    of_row, numbers, found = dict(zip(rows.tolist(), chances, strict=True)), log.class_numbers, {}
+    for index, answer in enumerate(log.answers):
+        if answer.row in of_row and answer.label is not None:
+            own, best = of_row[answer.row][numbers[answer.label]], np.argmax(of_row[answer.row])
+            if of_row[answer.row][best] > own:
+                found[index] = answer.row, answer.text, answer.label, log.classes[best], own
+    columns = ["row", "text", "label", "suggested", "probability"]
+    frame = pd.DataFrame(list(found.values()), pd.Index(found, int, name="answer"), columns)
+    return frame.sort_values("probability", kind="stable")

@@ -22,10 +22,9 @@ from alviz.dual._run import DualRun, record_run
 from alviz.dual._simulate import Oracle, starting_words
 from alviz.dual._split import Split
 from alviz.dual._training import best_class
-from alviz.labeling._answer_log import AnswerLog
+from alviz.labeling._answer_log import AnswerLog, held_out_rows
 from alviz.labeling._classes import class_of, true_codes
 from alviz.labeling._embeddings import SEMANTIC, Embeddings, wants_encoder
-from alviz.labeling._held_out import held_out_rows
 from alviz.labeling._journal import Record
 from alviz.labeling._replay import Entry
 from alviz.labeling._word_tables import (
