@@ -206,7 +206,7 @@ def test_random_changes_never_put_a_label_on_another_row(kind, has_ids, seed, pa
 
 def test_the_journal_grows_with_the_answers_and_not_with_the_data(tmp_path):
     sizes = []
-    for n_rows in (100, 900):
+    for n_rows in (1000, 3000):  # from 1,000 rows on, the same number is held out
         frame, path = export(n_rows, 1), tmp_path / f"{n_rows}.jsonl"
         answered("texts", frame, path, range(20))
         for day in range(1, 6):
