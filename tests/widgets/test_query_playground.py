@@ -132,7 +132,10 @@ def test_of_own_data_a_notebook_and_a_plain_page_hold_no_text_and_no_unbought_la
         assert not {"tasks", "onDemand"} & scene.keys()
     picture = widget._shown["picture"]
     assert (np.sum(picture["answers"] >= 0), picture["task"]["codes"].max()) == (2, -1)
-    assert "account" in str(widget._on_off_screen())
+    sent = []
+    widget.send = sent.append
+    widget._on_off_screen()
+    assert "account" in str(sent)
     assert "account" in fragment(widget, include_texts=True)
 
 
