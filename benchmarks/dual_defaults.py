@@ -4,6 +4,7 @@ Run ``python -m benchmarks.dual_defaults``. README.md says which data it needs.
 """
 
 import argparse
+import warnings
 from functools import partial
 
 import numpy as np
@@ -62,6 +63,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--names-only", action="store_true", help="volunteer no words")
     options = parser.parse_args()
+    warnings.filterwarnings("ignore", "The number of unique classes")  # the regression starts so
     curves = {
         task + "*" * (task in TUNING): mean_curves(
             task, options.rivals, options.seeds, not options.names_only
