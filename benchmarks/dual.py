@@ -165,7 +165,7 @@ def _thread_rows() -> Iterator[Row]:
 
 def _semantic_rows() -> Iterator[Row]:
     for name, n_classes in (("reviews-all", 2), ("banking", 20), ("banking", 77)):
-        seconds, reference, peak = in_child(_answer_by_meaning, name, n_classes)
+        (seconds, reference, peak), _ = in_child(_answer_by_meaning, name, n_classes)
         yield Row(
             f"SemanticGRADS on 20,000 texts in {n_classes} classes: an answer after 1,000", seconds,
             reference="ProbitGRADS", theirs=reference, target=under(0.1),

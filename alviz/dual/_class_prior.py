@@ -89,4 +89,7 @@ def estimate_shares(pool: Floats, left_out: Floats, targets: Floats, name: str) 
         # Student's t with 4 degrees of freedom: a few labels can overturn the guess.
         log_prior = -2.5 * np.log1p(((log_odds - logit(guess)) / _GUESS_SPREAD) ** 2 / 4)
         shares.append(expit(np.sum(softmax(log_likelihood + log_prior) * log_odds)))
-    return np.array(shares) / (sum(shares) if len(shares) > 1 and name != FIRST_ESTIMATE else 1)
+    found: Floats = np.array(shares)
+    if len(found) > 1 and name != FIRST_ESTIMATE:
+        found /= found.sum()
+    return found

@@ -60,7 +60,7 @@ def _check_interleave(value: float | str) -> float | str:
         ) from None
 
 
-# For people's own work, chosen with benchmarks/dual_defaults.py. Simulations keep the paper's.
+# For people's own work; see benchmarks/dual_defaults.py. Simulations keep the paper's.
 SESSION_DEFAULTS: MappingProxyType[str, Any] = MappingProxyType(
     {"model": "semantic", "max_words": 5000, **vars(Policy(interleave=0.9, word_scheme="turns"))}
 )
