@@ -52,7 +52,9 @@ def test_twenty_classes_fit_on_a_projector_and_a_phone(saved_page):
 def test_among_77_classes_the_likeliest_show_and_the_rest_are_typed(notebook):
     classes = "['unpaid_bill', 'refund_late', *(f'topic_{i}' for i in range(75))]"
     texts = "[f'my {w} case{i}' for w in ('invoice', 'parcel') for i in range(4)]"
-    call = f"alviz.WordOracle({texts}, classes={classes}, interleave=1, journal=False)"
+    call = (
+        f"alviz.WordOracle({texts}, classes={classes}, interleave=1, encoder=None, journal=False)"
+    )
     widget, keyboard = notebook.show(f"w = {call}; w"), notebook.page.keyboard
     offers = widget.locator(".alviz-answers button")
     part(widget, "question").click()
@@ -79,7 +81,7 @@ def test_among_77_classes_the_likeliest_show_and_the_rest_are_typed(notebook):
 
 def test_keys_outlast_a_new_class_and_a_likely_match_takes_one_key(notebook):
     texts = str([f"{w} is what ticket number{w} tells of" for w in ("aa", "bb", "cc")])
-    call = "w = alviz.WordOracle({}, classes=['x', 'y'], interleave=1, journal='k.jsonl'); w"
+    call = "w = alviz.WordOracle({}, classes=['x', 'y'], interleave=1, encoder=None, journal='k.jsonl'); w"
     widget = notebook.show(call.format(texts))
     part(widget, "question").click()
     press(widget, "+")

@@ -13,6 +13,9 @@ export function drawStrongest(chart, { strongest, classes }) {
     { key: "band", label: "strength", color: baseline },
     { label: "has a label", shape: "diamond", size: 0.25 },
   ]);
+  if (strongest.every((words) => words.length === 0)) {
+    return chart.write(room.left, room.top + em, "No word stands out yet.");
+  }
   const step = 1.3 * em;
   const lines = Math.floor(room.height / step);
   const across = Math.max(1, Math.min(classes.length, Math.floor(room.width / (5.5 * em))));

@@ -236,25 +236,26 @@ def starting_words(loop: Loop) -> list[tuple[str, int]]:
 def _curve(session: LabelingSession, steps: list[Step], rivals: Mapping[str, Rival]) -> Scene:
     trend, now, prices = session.timeline.trend(), session.progress(), session.learner.loop.policy
     cost, is_practice = [point.cost for point in trend], has_truth(session.learner.split)
-    lines = [line(n, RIVALS[n], run.costs(prices), run.accuracy) for n, run in rivals.items()]
-    latest: Scene = {"title": "How far the labels reach", "interval": None}
-    if not is_practice:
+    if now.n_test_answered:
+        own = line("you", "you" if rivals else "accuracy", cost, [p.accuracy for p in trend])
+        others = [line(n, RIVALS[n], run.costs(prices), run.accuracy) for n, run in rivals.items()]
+        curve = describe_accuracy(now, now.cost, "texts") | {
+            "y": "accuracy",
+            "lines": [own, *others],
+        }
+    else:
         lines = [
             line("coverage", "texts with a label", cost, [point.coverage for point in trend]),
             line("movement", "lately changed", cost, [point.movement for point in trend]),
         ]
-    if now.n_test_answered:
-        latest = describe_accuracy(now, now.cost, "texts")
-        own = "you" if is_practice else "accuracy"
-        lines.insert(0, line("you", own, cost, [point.accuracy for point in trend]))
+        title = "How far the labels reach"
+        curve = {"title": title, "interval": None, "y": "share of texts", "lines": lines}
     spent = np.cumsum([prices.cost(step.answer.kind) for step in steps])
     schemes = [policy.word_scheme for policy in (*(step.policy for step in steps), prices)]
-    return latest | {
+    return curve | {
         "x": f"cost (a word {prices.word_cost:g}, a text {prices.document_cost:g})",
-        "y": "accuracy" if is_practice else "share of texts",
         "right": 2,
         "fromZero": not is_practice,
-        "lines": lines,
         "switches": [
             (spent[i], new) for i, (old, new) in enumerate(pairwise(schemes)) if old != new
         ],

@@ -284,8 +284,9 @@ class WordOracle(LabelingWidget):
             after = self._snapshot()
             code = int(class_numbers(session, [answer.label])[0])
             along = [word for word in after.pulled_along(before, code, 4) if word != answer.text]
+            is_change = action[1] is not None and action[1].label != answer.label
             self._effect = {
-                "verb": "undo" if is_undo else "change" if action[1] else "answer",
+                "verb": "undo" if is_undo else "change" if is_change else "answer",
                 "word": answer.text if answer.row is None else None,
                 "isTest": answer.held_out,
                 "code": code,
