@@ -81,7 +81,8 @@ def test_among_77_classes_the_likeliest_show_and_the_rest_are_typed(notebook):
 
 def test_keys_outlast_a_new_class_and_a_likely_match_takes_one_key(notebook):
     texts = str([f"{w} is what ticket number{w} tells of" for w in ("aa", "bb", "cc")])
-    call = "w = alviz.WordOracle({}, classes=['x', 'y'], interleave=1, encoder=None, journal='k.jsonl'); w"
+    settings = "classes=['x', 'y'], interleave=1, encoder=None, journal='k.jsonl'"
+    call = f"w = alviz.WordOracle({{}}, {settings}); w"
     widget = notebook.show(call.format(texts))
     part(widget, "question").click()
     press(widget, "+")

@@ -91,6 +91,7 @@ def test_no_key_labels_by_accident(notebook):
         expect_standing(widget, f"{count} answer")
     widget.get_by_role("button", name="Present").click()
     expect(widget).to_have_attribute("popover", "manual")
+    widget = notebook.page.locator(".alviz:focus")  # of the two views, the one that gets the keys
     for key, count in [("PageUp", 1), ("PageDown", 2), ("PageDown", 3)]:
         press(widget, key)
         expect_standing(widget, f"{count} answer")
