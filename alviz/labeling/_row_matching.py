@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.special import bdtrc
 
 from alviz._checks import Floats, Ints
 from alviz.datasets._corpus import Corpus
@@ -30,6 +31,7 @@ _MIN_SHARED = 0.2  # of the rows, for two sets of them to be versions of the sam
 # ones count for more. To be followed, it must exceed this, and lead every other row's by so much.
 _MIN_LIKENESS, _MIN_LEAD = 0.5, 0.2
 _MIN_SURPRISE = 6.0  # and what it holds must be as rare as one in exp(6), or about 400
+_MAX_CHANCE = 0.001  # that rows which seem to have new identifiers are only their look-alikes
 _N_TEXTS_AT_ONCE = 500
 
 
@@ -145,8 +147,26 @@ class RowMatching:
                 elif former.is_unique or value in column:  # else a copy of it was just deleted
                     moved.append(former.is_unique)
             is_renumbered = any(moved) and self._now.is_row_number(title)
-            self._is_steady[title] = len(moved) <= n_kept and not is_renumbered
+            is_kept = len(moved) <= n_kept and not is_renumbered
+            self._is_steady[title] = is_kept or self._may_be_look_alikes(title)
         return {title: value for title, value in cells.items() if self._is_steady[title]}
+
+    def _may_be_look_alikes(self, title: str) -> bool:
+        """Tell whether chance explains the rows that turn up under another identifier.
+
+        In a table of categories, many a deleted or edited row has its content in some other row.
+        """
+        named = [former for former in self._formers.values() if title in former.identifiers]
+        column = self._now.column(title)
+        is_found = [
+            len(each.same) > 0
+            for each in named
+            if each.stored["copy"] is None and each.identifiers[title] not in column[each.same]
+        ]
+        # Good and Turing: content that was seen once is expected 2 · pairs / singles times more.
+        sizes = np.unique(self._now.hashes, return_counts=True)[1]
+        chance = 1 - np.exp(-2 * np.sum(sizes == 2) / max(np.sum(sizes == 1), 1))
+        return bool(named and bdtrc(sum(is_found) - 1, len(is_found), chance) > _MAX_CHANCE)
 
     def _unchanged(self, former: _Former) -> Ints:
         """Return the rows that have a former row's content, and are not known to be other rows."""

@@ -131,6 +131,41 @@ def test_rows_with_equal_features_keep_their_answers_by_their_part(path):
     assert found(sit("table", later, path), later) == {n: truth[n] for n in range(20, 30)}
 
 
+def claims(seed):
+    """Return a table of categories, in which half of the rows have a look-alike."""
+    rng, sizes = np.random.default_rng(seed), {"w": 4, "x": 4, "y": 3, "z": 3, "plan": 3}
+    frame = pd.DataFrame({t: rng.choice(list("pqrs")[:n], 300) for t, n in sizes.items()})
+    names = seed * 1000 + np.arange(300)
+    return frame.assign(id=numbered(300 * seed)[-300:]).set_axis(names)
+
+
+LOOK_ALIKES = {
+    "next month": lambda frame: claims(2),
+    "a tenth stays": lambda frame: pd.concat([frame[-30:], claims(2)]),
+    "a third corrected": lambda frame: frame.assign(
+        w=np.r_[claims(2)["w"][:100], frame["w"][100:]]
+    ),
+    "a column recoded": lambda frame: frame.replace({"plan": {"p": "q", "q": "r", "r": "s"}}),
+}
+
+
+@pytest.mark.parametrize("change", LOOK_ALIKES)
+def test_a_look_alike_with_another_id_takes_no_answer(change, path):
+    frame = claims(1)
+    truth = answered("table", frame, path, range(0, 300, 5))
+    later = LOOK_ALIKES[change](frame)
+    same = frame.eq(later.reindex(frame.index)).all(axis=1)
+    expected = {number: name for number, name in enumerate(truth) if same[name]}
+    assert found(sit("table", later, path), later) == expected
+
+
+def test_a_renumbered_table_of_categories_keeps_its_answers(path):
+    frame = claims(1)
+    truth = answered("table", frame, path, range(5, 300, 5))
+    later = frame[1:].assign(id=numbered(299))
+    assert found(sit("table", later, path), later) == dict(enumerate(truth))
+
+
 @pytest.mark.parametrize("session_type", [LabelingSession, BatchSession])
 def test_a_fully_labelled_file_that_gains_rows_is_asked_about_those(session_type, path):
     frame = export(44, 1)[["text"]].assign(label=CLASSES * 20 + [None] * 4)
