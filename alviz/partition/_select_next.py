@@ -18,7 +18,7 @@ from alviz._steps import Steps
 from alviz.partition._kernels import KernelSettings, covariance
 from alviz.partition._problem import TIE, LazyMatrix, Objective, Problem, cholesky
 from alviz.partition._select import search_large, takes_large_path
-from alviz.partition._solve import Options, solve
+from alviz.partition._solve import SolverOptions, solve
 from alviz.partition._solvers.greedy import Residual, greedy, swap
 
 # What is kept outlives the call, so it must be small: at most five arrays of 32 MB.
@@ -132,7 +132,7 @@ def select_next(
     yield
     problem = Problem(sigma, labeled, candidates)
     yield
-    batch = yield from solve(problem, batch_size, method, Options(), rng)
+    batch = yield from solve(problem, batch_size, method, SolverOptions(), rng)
     return batch.indices, _gains(problem, batch.indices)
 
 

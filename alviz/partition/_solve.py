@@ -34,7 +34,7 @@ _VERTEX_SOLVERS = {"assignment": assignment_vertex, "cvxpy": linear_programme_ve
 
 
 @dataclass(frozen=True)
-class Options:
+class SolverOptions:
     """The solvers' options, as `select_batch` describes them."""
 
     start: str | ArrayLike = "random"
@@ -58,25 +58,25 @@ class Options:
         check_number(self.time_limit, "time_limit")
 
 
-def check_options(method: str, options: dict[str, Any]) -> Options:
+def check_options(method: str, options: dict[str, Any]) -> SolverOptions:
     """Refuse an unknown method, and any option that it would ignore."""
     known = METHODS[check_choice(method, "method", METHODS)][0]
     for name in options.keys() - known:
-        if name in {option.name for option in fields(Options)}:
+        if name in {option.name for option in fields(SolverOptions)}:
             owners = " or ".join(repr(key) for key in METHODS if name in METHODS[key][0])
             raise ValueError(f"{name} is not an option of method={method!r}. Use {owners}.")
         raise ValueError(
             f"There is no option {name!r}. method={method!r} takes {', '.join(known) or 'none'}; "
             "help(alviz.select_batch) lists all the arguments."
         )
-    return Options(**options)
+    return SolverOptions(**options)
 
 
 def solve(
     problem: Problem,
     batch_size: int,
     method: str,
-    options: Options,
+    options: SolverOptions,
     rng: np.random.Generator,
     features: Matrix | None = None,
 ) -> Steps[Batch]:
@@ -91,7 +91,7 @@ def _solve(
     problem: Problem,
     batch_size: int,
     method: str,
-    options: Options,
+    options: SolverOptions,
     rng: np.random.Generator,
     features: Matrix | None,
 ) -> Steps[Batch]:
@@ -118,7 +118,7 @@ def _solve(
 
 
 def _paper(
-    ascent: Ascent, options: Options, rng: np.random.Generator
+    ascent: Ascent, options: SolverOptions, rng: np.random.Generator
 ) -> Iterator[Steps[RelaxationTrace]]:
     problem, b = ascent.problem, ascent.batch_size
     relaxation = paper_relaxation(problem, b, options.jitter)

@@ -17,7 +17,14 @@ from alviz.dual._estimator import fitted_graph, fitted_scores
 from alviz.dual._grads import GRADS
 from alviz.dual._graph import Graph
 from alviz.dual._training import best_class, margin
-from alviz.plots._style import BASELINE, CLASS_MARKERS, CLASSES, add_to_title, axes_or_new, plain
+from alviz.plots._style import (
+    BASELINE,
+    CLASS_MARKERS,
+    add_to_title,
+    axes_or_new,
+    class_color,
+    plain,
+)
 
 MAX_GRAPH_DOCUMENTS, MAX_GRAPH_WORDS = 20, 45  # more cannot be read as two columns of text
 _N_DOCUMENTS, _N_WORDS, _N_LABELED = 600, 50, 200  # in the sample of a large graph
@@ -129,7 +136,7 @@ def draw_nodes(ax: Axes, view: Spread, x: Floats, y: Floats, shown: Bools, sizes
     for code, label in enumerate(view.classes):
         if (own := leaning == code).any():
             ax.scatter(
-                x[own], y[own], sizes[own], CLASSES[code % len(CLASSES)], zorder=3,
+                x[own], y[own], sizes[own], class_color(code), zorder=3,
                 marker=CLASS_MARKERS[code % len(CLASS_MARKERS)], label=f"leans to {plain(label)}",
                 alpha=0.35 + 0.65 * view.shades[own], linewidths=0,
             )  # fmt: skip

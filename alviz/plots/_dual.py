@@ -16,12 +16,12 @@ from alviz.labeling._labeling_session import LabelingSession
 from alviz.plots._style import (
     BASELINE,
     BEST,
-    CLASSES,
     DASHES,
     FOCUS,
     RIVALS,
     accuracy_axis,
     axes_or_new,
+    class_color,
     plain,
 )
 
@@ -35,6 +35,7 @@ _LOOKS: dict[str, tuple[str, Any]] = {
     "oracle": (BEST, DASHES[4]),
     "all oracle words": (BEST, DASHES[4]),
 }
+_HATCHES = ("", "//", "..", "xx")
 _AXIS_NAMES = {"accuracy": "Test accuracy", "hits": "Words labelled"}
 BASELINE_RUN = "documents only"
 _COLUMNS = ("run", "interleave", "split", "cost", "accuracy")
@@ -60,10 +61,7 @@ def plot_words(session: LabelingSession, ax: Axes | None = None, *, count: int =
     ax = axes_or_new(ax)
     names: list[str] = []
     for code, (label, words) in enumerate(strongest.items()):
-        style: dict[str, Any] = {
-            "color": CLASSES[code % len(CLASSES)],
-            "hatch": ("", "//", "..", "xx")[code % 4],
-        }
+        style: dict[str, Any] = {"color": class_color(code), "hatch": _HATCHES[code % 4]}
         if words:
             places = len(names) + np.arange(len(words))
             ax.barh(places, [size for _, size in words], label=plain(label), ec="white", **style)

@@ -17,6 +17,17 @@ RIVALS = (FOCUS, "#b07800", "#c2388f", "#008fa3", "#222222", "#5b7c00")  # metho
 DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)), (0, (2, 1)))
 
 
+def class_color(code: int) -> str:
+    """Return the colour of the class with this number."""
+    return CLASSES[code % len(CLASSES)]
+
+
+def class_style(code: int) -> dict[str, Any]:
+    """Return the colour and marker of the class with this number."""
+    marker = CLASS_MARKERS[(code + code // len(CLASSES)) % len(CLASS_MARKERS)]
+    return {"color": class_color(code), "marker": marker}
+
+
 def axes_or_new(ax: Axes | None) -> Axes:
     """Return ax, or the axes of a new pyplot figure."""
     if ax is not None:

@@ -24,7 +24,7 @@ from alviz.widgets.kit.work import Job
 from alviz.widgets.labeling_kit.cards import Card
 from alviz.widgets.labeling_kit.figure import SHARED_PANELS
 from alviz.widgets.labeling_kit.model import N_LIKELIEST, row_name
-from alviz.widgets.labeling_kit.settings import HeldSetting
+from alviz.widgets.labeling_kit.settings import ObjectSetting
 from alviz.widgets.labeling_kit.widget import LabelingWidget
 
 
@@ -87,7 +87,7 @@ class BatchLabeler(LabelingWidget):
     _session_type = BatchSession
     _changeable = ("strategy", "batch_size", "budget", "random_state")
 
-    strategy = HeldSetting(
+    strategy = ObjectSetting(
         "k-means-margin", _strategy_title, choices={name: name for name in NAMED}
     )
     batch_size = whole(10, low=1)

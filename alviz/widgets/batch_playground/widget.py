@@ -9,7 +9,7 @@ import pandas as pd
 import traitlets
 
 from alviz._checks import Ints
-from alviz.partition._solve import Options, solve
+from alviz.partition._solve import SolverOptions, solve
 from alviz.partition._trace import Batch
 from alviz.widgets.batch_playground import figure
 from alviz.widgets.batch_playground.model import (
@@ -239,7 +239,7 @@ class BatchPlayground(TableOrTextsWidget):
         wanted = len(self.batch or ()) or largest
         for size in sorted(range(1, largest + 1), key=lambda size: abs(size - wanted)):
             progress = len(game.best) / largest, f"Proving the best batch of {size}"
-            options = Options(time_limit=_PROOF_SECONDS)
+            options = SolverOptions(time_limit=_PROOF_SECONDS)
             search = solve(game.board.problem, size, "exact", options, np.random.default_rng(0))
             try:
                 while True:

@@ -10,11 +10,11 @@ from matplotlib.ticker import MaxNLocator
 from alviz.plots._style import (
     BASELINE,
     BEST,
-    CLASSES,
     FOCUS,
     RIVALS,
     accuracy_axis,
     add_to_title,
+    class_color,
     plain,
 )
 from alviz.widgets.class_results.model import Results
@@ -59,7 +59,7 @@ def draw_votes(ax: Axes, view: ClassView, which: str) -> None:
     """Draw a bar for each word, divided among the answers that it got."""
     results, votes = view.results, getattr(view.results, which)
     names = [*map(plain, results.classes), "don't know"]
-    colours = [*(CLASSES[code % len(CLASSES)] for code in range(len(results.classes))), "0.75"]
+    colours = [*(class_color(code) for code in range(len(results.classes))), "0.75"]
     counts = np.reshape(votes.counts, (-1, len(names)))
     starts = counts.cumsum(axis=1) - counts
     for name, colour, width, start in zip(names, colours, counts.T, starts.T, strict=True):

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from alviz.plots._diffusion import Spread, draw_nodes, draw_spread, short, within
-from alviz.plots._style import BASELINE, CLASSES, plain
+from alviz.plots._style import BASELINE, class_color, plain
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def draw_strongest(ax: Axes, view: DiffusionView) -> None:
     """Draw the unlabelled words that lean most, class by class."""
     spread, places = view.spread, view.spread.strongest
     scores = np.where(within(spread, view.reach), spread.scores, 0)[places]
-    colours = [CLASSES[code % len(CLASSES)] for code in spread.leaning[places]]
+    colours = [class_color(code) for code in spread.leaning[places]]
     ax.barh(range(len(places)), scores, color=colours)
     ax.set_yticks(range(len(places)), [plain(short(spread.names[i])) for i in places])
     ax.invert_yaxis()

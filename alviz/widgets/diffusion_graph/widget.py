@@ -174,9 +174,7 @@ class DiffusionGraph(CorpusWidget):
     def _forget_labels(self, change: Any) -> None:
         if self._shown_for is not None and change["new"] != self._shown_for["data"]:
             self._past = self._future = ()
-            with self._settling():
-                for name in _OF_THE_DATA:
-                    setattr(self, name, None)
+            self._assign(dict.fromkeys(_OF_THE_DATA))
 
     def _compute(self) -> Job:
         yield 0.0, "Reading the texts"

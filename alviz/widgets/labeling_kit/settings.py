@@ -8,7 +8,7 @@ from alviz._labels import label_array
 from alviz.widgets.kit.settings import Setting
 
 
-class HeldSetting(Setting[Any]):
+class ObjectSetting(Setting[Any]):
     """Takes an object of the user's too, which the widget then holds under a new name.
 
     ``title`` names such an object, and returns None for a value that can be stored as it is.

@@ -29,7 +29,7 @@ from alviz.widgets.labeling_kit.cards import (
 from alviz.widgets.labeling_kit.journals import NO_JOURNAL, Journals
 from alviz.widgets.labeling_kit.model import brief, describe_session, fit_classes
 from alviz.widgets.labeling_kit.settings import (
-    HeldSetting,
+    ObjectSetting,
     check_classes,
     check_journal,
     encoder_title,
@@ -55,7 +55,7 @@ class LabelingWidget(DataWidget):
 
     journal = Setting[Any](True, check_journal)
     classes = Setting[Any](None, check_classes)
-    encoder = HeldSetting("auto", encoder_title)
+    encoder = ObjectSetting("auto", encoder_title)
     testing = flag(False)
 
     _session: Any = None
@@ -66,7 +66,7 @@ class LabelingWidget(DataWidget):
     def __init__(self, data: Any = None, **settings: Any) -> None:
         self._held: dict[str, Any] = {}  # the user's own strategies and encoders, by name
         for name, setting in self._declared().items():
-            if isinstance(setting, HeldSetting) and name in settings:  # traitlets does it twice
+            if isinstance(setting, ObjectSetting) and name in settings:  # traitlets does it twice
                 settings[name] = setting.validate(self, settings[name])
         names = ("classes", "encoder", *self._fixed_at_opening, *self._changeable)
         call = {name: settings[name] for name in names if name in settings}

@@ -15,7 +15,7 @@ from alviz.datasets._named import catalogue
 from alviz.datasets._table import Table
 from alviz.partition._kernels import covariance, median_tau
 from alviz.partition._problem import Problem
-from alviz.partition._solve import Options, solve
+from alviz.partition._solve import SolverOptions, solve
 from alviz.partition._trace import Batch, RelaxationTrace, problem_of
 from alviz.plots._partition import MAX_NAMED
 from alviz.plots._solver_steps import (
@@ -170,7 +170,7 @@ class PartitionWidget(DataWidget):
         X = table.X[rows]
         tau = self.tau_factor * median_tau(X)
         problem = Problem(covariance(X, "rbf", tau, self.noise), np.isin(rows, labeled))
-        options = Options(
+        options = SolverOptions(
             start=self.start,
             jitter=_UNIFORM_JITTER if self.start == "uniform" else 0.0,
             step=self.step,

@@ -9,13 +9,7 @@ from matplotlib.colors import to_rgb
 from scipy.ndimage import maximum_filter
 
 from alviz._checks import Floats, Ints
-from alviz.plots._style import BASELINE, CLASS_MARKERS, CLASSES, FOCUS, plain, scatter
-
-
-def class_style(code: int) -> dict[str, Any]:
-    """Return the colour and marker of the class with this number."""
-    marker = CLASS_MARKERS[(code + code // len(CLASSES)) % len(CLASS_MARKERS)]
-    return {"color": CLASSES[code % len(CLASSES)], "marker": marker}
+from alviz.plots._style import BASELINE, FOCUS, class_style, plain, scatter
 
 
 def shade(ax: Axes, spans: Floats, opacity: Floats, color: str) -> None:

@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter, ScalarFormatter
 from sklearn.preprocessing import minmax_scale
 
 from alviz._checks import Floats
-from alviz.plots._style import BASELINE, DASHES, FOCUS, RIVALS, plain, scatter
+from alviz.plots._style import BASELINE, DASHES, FOCUS, RIVALS, class_color, plain, scatter
 from alviz.widgets.kit.figure import whole_panel
 from alviz.widgets.plane_kit import figure as plane
 from alviz.widgets.query_playground.situation import Situation
@@ -34,7 +34,7 @@ def draw_model(ax: Axes, view: PlaygroundView) -> None:
     spans = np.array([task.spans[0], _LINE_SPAN]) if task.is_threshold else task.spans
     for code, probability in enumerate(beliefs):
         opacity = 0.45 * (probability * len(beliefs) - 1) / (len(beliefs) - 1)
-        color = plane.class_style(code)["color"]
+        color = class_color(code)
         if task.grid == NO_GRID:
             _draw_halos(ax, task, opacity * (beliefs.argmax(axis=0) == code), color)
         else:

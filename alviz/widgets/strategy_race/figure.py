@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from alviz._checks import Ints
 from alviz.plots._comparison import plot_learning_curves, plot_significance
-from alviz.plots._style import BASELINE, DASHES, RIVALS, add_to_title, plain, say
+from alviz.plots._style import BASELINE, DASHES, RIVALS, add_to_title, class_color, plain, say
 from alviz.widgets.kit.figure import whole_panel
 from alviz.widgets.plane_kit import figure as plane
 from alviz.widgets.strategy_race.model import Race
@@ -41,7 +41,7 @@ def draw_picks(ax: Axes, view: RaceView) -> None:
         frame, before = race.frames[number][name], race.frames[number - 1][name]
         if frame.regions is not None and frame.leads is not None:
             for code in np.unique(frame.regions):
-                color = plane.class_style(code)["color"]
+                color = class_color(code)
                 plane.shade(lane, spans, 0.2 * (frame.regions == code), color)
             plane.draw_boundary(lane, spans, frame.regions, frame.leads)
         if number and before.regions is not None and before.leads is not None:

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from alviz.plots._style import CLASSES, plain
+from alviz.plots._style import class_color, plain
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.labeling_kit.figure import add_legend, class_name, draw_shares, write_lines
 
@@ -25,7 +25,7 @@ def draw_words(ax: Axes, scene: Scene) -> None:
     count, names = max(10 // len(scene["classes"]), 1), list[str]()
     for code, (label, words) in enumerate(zip(scene["classes"], scene["strongest"], strict=True)):
         if len(names) < 12 and (shown := words[:count]):
-            places, color = len(names) + np.arange(len(shown)), CLASSES[code % len(CLASSES)]
+            places, color = len(names) + np.arange(len(shown)), class_color(code)
             ax.barh(places, [size for _, size, _ in shown], color=color, label=plain(label[:24]))
             names += [plain(word) for word, *_ in shown]
     ax.set_yticks(range(len(names)), names)

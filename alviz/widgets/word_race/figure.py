@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from alviz._labels import UNLABELED
 from alviz.plots._dual import draw_schemes
-from alviz.plots._style import CLASSES, accuracy_axis, add_to_title, plain
+from alviz.plots._style import accuracy_axis, add_to_title, class_color, plain
 from alviz.widgets.word_race.model import SchemeRace
 
 RaceMoment: TypeAlias = tuple[SchemeRace, int, int]  # with the query and the split that are shown
@@ -34,7 +34,7 @@ def draw_lanes(ax: Axes, view: RaceMoment) -> None:
     race, query, split = view
     for row, lane in enumerate(race.lanes):
         codes, words = lane.codes[split][:query], lane.words[split][:query]
-        colours = ["0.85" if code == UNLABELED else CLASSES[code % len(CLASSES)] for code in codes]
+        colours = ["0.85" if code == UNLABELED else class_color(code) for code in codes]
         ax.broken_barh([(q, 1) for q in range(query)], (row - 0.12, 0.24), facecolors=colours)
         n_hits = np.count_nonzero(codes != UNLABELED)
         ax.text(0, row - 0.18, f"{lane.scheme}: {n_hits} of {query}", weight="bold")
