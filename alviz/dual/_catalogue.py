@@ -23,7 +23,6 @@ MODELS: dict[str, DualModel] = {
     "dualist": DualistNB(),
     "rls": DocumentRLS(),
 }
-MODEL_NAMES = tuple(MODELS)
 _TYPES = {type(model).__name__: type(model) for model in MODELS.values()}
 _NOT_STORED = {"missing_label", "encoder"}  # a journal has a setting of its own for the encoder
 # For each setting that a model has gained, the value at which it behaves as it did before.

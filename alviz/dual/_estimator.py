@@ -72,10 +72,6 @@ class DualModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             serve by default.
         classes : sequence, optional
             Every class, if some have no label yet.
-
-        Returns
-        -------
-        self
         """
         matrix = self._check_X(X, reset=True)
         if vocabulary is None:
@@ -114,30 +110,14 @@ class DualModel(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        """Score unseen documents.
+        """Score unseen documents: the rows of X, an array or sparse matrix of shape (m, n_words).
 
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (m, n_words)
-
-        Returns
-        -------
-        ndarray of shape (m,) or (m, n_classes)
-            With two classes, positive means ``classes_[1]``.
+        The shape is (m, n_classes), or with two classes (m,), where positive means ``classes_[1]``.
         """
         return as_columns(self._decide(X))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Classify unseen documents.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (m, n_words)
-
-        Returns
-        -------
-        ndarray of shape (m,)
-        """
+        """Return a class for each unseen document. X is as in `decision_function`."""
         codes = best_class(self._decide(X))
         return self.classes_.take(codes, mode="clip")
 

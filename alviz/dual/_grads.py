@@ -159,15 +159,8 @@ class GRADS(DualModel):
     def kernel_matrix(self, rows: Any = None, columns: Any = None) -> Floats:
         """Return part of K, for use in any kernel model, such as ``SVC(kernel="precomputed")``.
 
-        Parameters
-        ----------
-        rows, columns : array-like of int, optional
-            Nodes, in the order wanted; all by default. Document i is node i, and word j is node
-            ``n_documents + j``. The time taken grows with the number of columns.
-
-        Returns
-        -------
-        ndarray of shape (len(rows), len(columns))
+        ``rows`` and ``columns`` list nodes in the order wanted; all by default. Document i is node
+        i, and word j is node ``n_documents + j``. The time taken grows with the number of columns.
         """
         kernel = self._kernel()
         rows = _check_nodes(rows, "rows", kernel.graph.n_nodes)
@@ -180,15 +173,8 @@ class GRADS(DualModel):
     def semantic_map(self, n_components: int | None = None) -> tuple[Floats, Floats]:
         """Place documents and words in one space, where K(i, j) = φ(i) · φ(j).
 
-        Parameters
-        ----------
-        n_components : int, optional
-            Keep only this many leading coordinates. By default all n_documents + n_words.
-
-        Returns
-        -------
-        documents : ndarray of shape (n_documents, n_components)
-        words : ndarray of shape (n_words, n_components)
+        It returns two arrays, with a row for each document and for each word. They have only the
+        ``n_components`` leading coordinates, by default all n_documents + n_words.
         """
         kernel = self._kernel()
         graph = kernel.graph

@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from alviz._checks import Floats, Ints, Matrix
 from alviz.papers.sindhwani2009 import normalize
+from alviz.partition._kernels import copy_groups
 
 _ROWS_AT_ONCE = 2048
 
@@ -66,16 +67,7 @@ class Graph:
     @cached_property
     def first_copy(self) -> Ints:
         """For each document, the first one with exactly the same words and weights."""
-        X, first, copies = self.X, dict[bytes, int](), np.arange(self.n_documents)
-        # Copies have the same degree, so most documents need no comparing.
-        _, group, sizes = np.unique(
-            self.degree[self.documents], return_inverse=True, return_counts=True
-        )
-        for document in np.flatnonzero(sizes[group] > 1).tolist():
-            row = slice(X.indptr[document], X.indptr[document + 1])
-            content = X.indices[row].tobytes() + X.data[row].tobytes()
-            copies[document] = first.setdefault(content, document)
-        return copies
+        return copy_groups(self.X)
 
     def null_vectors(self, *, per_component: bool) -> Matrix:
         """Return √degree on each component, or on the whole graph, as sparse columns.

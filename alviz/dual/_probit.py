@@ -131,29 +131,14 @@ class ProbitGRADS(DualModel):
     def decision_function(self, X: Any) -> Floats:
         """Score unseen documents in standard deviations: the posterior mean over its spread.
 
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (m, n_words)
-
-        Returns
-        -------
-        ndarray of shape (m,) or (m, n_classes)
-            With two classes, positive means ``classes_[1]``.
+        The shapes and signs are as in `GRADS.decision_function`.
         """
         return as_columns(self._standard_scores(*self._fit_and_features(X)))
 
     def predict_proba(self, X: Any) -> Floats:
-        """Return each class's probability for unseen documents.
+        """Return each class's probability for unseen documents, of shape (m, n_classes).
 
         It is the softmax of the classes' scores in standard deviations, times a constant.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (m, n_words)
-
-        Returns
-        -------
-        ndarray of shape (m, n_classes)
         """
         chances = self._chances(*self._fit_and_features(X))
         return chances if len(self.classes_) > 1 else chances.sum(axis=1, keepdims=True)

@@ -74,6 +74,12 @@ class DualRun:
         return pd.DataFrame(columns, index=index)
 
 
+def cumulative_hits(run: DualRun) -> Floats:
+    """Return how many questions about words got a label: at the start, then after each query."""
+    answers = zip(run.kinds, run.labels, strict=True)
+    return np.cumsum([0.0, *(kind == WORD and label is not None for kind, label in answers)])
+
+
 def record_run(loop: Loop, accuracy: Sequence[float]) -> DualRun:
     """Return the record of a loop's answers, given the accuracy at the start and after each."""
     split, classes = loop.split, loop.split.classes.tolist()

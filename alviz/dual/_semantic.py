@@ -80,10 +80,6 @@ class SemanticGRADS(DualModel):
             Such as ``{"refund": "billing"}``. Some text must hold each word.
         classes : sequence, optional
             Every class, if some have no label yet.
-
-        Returns
-        -------
-        self
         """
         corpus, nothing = Corpus(texts), np.empty(0, np.intp)
         split = Split(corpus, nothing, nothing, SESSION_DEFAULTS["max_words"], seed=0)
@@ -100,16 +96,7 @@ class SemanticGRADS(DualModel):
         return self._reading_with(view.vectorizer)._adopt(view.training, found, scores)
 
     def predict_proba(self, texts: Sequence[str]) -> Floats:
-        """Return each class's probability for unseen texts.
-
-        Parameters
-        ----------
-        texts : sequence of str
-
-        Returns
-        -------
-        ndarray of shape (n_texts, n_classes)
-        """
+        """Return each class's probability for unseen texts, of shape (n_texts, n_classes)."""
         chances = softmax_chances(self._decide(texts))
         return chances if len(self.classes_) > 1 else chances.sum(axis=1, keepdims=True)
 

@@ -32,13 +32,13 @@ def word_columns(vocabulary: Any, n_words: int) -> dict[str, int]:
     return columns
 
 
-def find_word(word: Any, columns: Mapping[str, int], name: str, remedy: str = "") -> int:
+def find_word(word: Any, columns: Mapping[str, int], name: str) -> int:
     """Return a word's column, forgiving case and stray spaces; otherwise name near matches."""
-    return columns[find_spelling(word, columns, name, remedy=remedy)]
+    return columns[find_spelling(word, columns, name)]
 
 
 def find_spelling(
-    word: Any, words: Collection[str], name: str, *, where: str = "the vocabulary", remedy: str = ""
+    word: Any, words: Collection[str], name: str, *, where: str = "the vocabulary"
 ) -> str:
     """Return the one of the words that is meant; otherwise name near matches."""
     if not isinstance(word, str):
@@ -55,4 +55,4 @@ def find_spelling(
         )
     near = difflib.get_close_matches(plain, sorted(words), n=5)
     hint = f"Did you mean {', '.join(map(repr, near))}?" if near else "No word in it is close."
-    raise ValueError(f"{name}: {word!r} is not in {where}. {hint} {remedy}".strip())
+    raise ValueError(f"{name}: {word!r} is not in {where}. {hint}")

@@ -21,6 +21,7 @@ from alviz.datasets._load_corpus import load_corpus
 from alviz.dual._estimator import fit_nodes
 from alviz.dual._grads import GRADS
 from alviz.dual._rivals import GEFL
+from alviz.dual._run import cumulative_hits
 from alviz.dual._simulate import Oracle, Simulation, known_words
 from alviz.dual._split import Split, Stream
 from alviz.dual._training import Training
@@ -201,8 +202,7 @@ def run_sessions(corpus: Corpus, p: int, n_queries: int, repeat: int) -> Iterato
 
     def points(scheme: str, interleave: float, **options: Any) -> list[dict[str, Any]]:
         run = Simulation(split, n_queries=n_queries, interleave=interleave, **options).run()
-        answers = zip(run.kinds, run.labels, strict=True)
-        hits = np.cumsum([0, *(kind == "word" and label is not None for kind, label in answers)])
+        hits = cumulative_hits(run)
         return [
             {"scheme": scheme, "interleave": interleave, "query": query}
             | {"cost": float(cost), "accuracy": float(accuracy), "hits": int(hits[query])}

@@ -35,6 +35,7 @@ from alviz.labeling._calibration import (
     fit_calibration,
 )
 from alviz.labeling._embeddings import Meanings
+from alviz.partition._kernels import copy_groups
 from alviz.strategies._base import Choice, Strategy, choose
 from alviz.strategies._learner import (
     CannotFit,
@@ -44,7 +45,6 @@ from alviz.strategies._learner import (
     logistic,
     probabilities,
 )
-from alviz.strategies._pool import copy_groups
 from alviz.strategies._resolve import as_strategy
 
 MAX_WORDS = 5000

@@ -15,7 +15,7 @@ from alviz._limits import within_memory
 from alviz.datasets._contents import sheet_of
 from alviz.datasets._corpus import Corpus
 from alviz.datasets._embeddings import Vectors
-from alviz.dual._catalogue import MODEL_NAMES, describe_model, make_model, restore_model
+from alviz.dual._catalogue import MODELS, describe_model, make_model, restore_model
 from alviz.dual._loop import Loop, Query
 from alviz.dual._policy import DOCUMENT, SESSION_DEFAULTS, WORD, Policy
 from alviz.dual._run import DualRun, record_run
@@ -189,7 +189,7 @@ class WordLearner:
     def model_name(self) -> str | None:
         """The model's name, or None if it has settings of the user's own."""
         model, classes = self.log.settings["model"], self.log.settings["classes"]
-        names = (n for n in MODEL_NAMES if model.items() <= _described(n, classes).items())
+        names = (n for n in MODELS if model.items() <= _described(n, classes).items())
         return next(names, None)
 
     def node(self, query: Query) -> int | None:

@@ -1,12 +1,12 @@
 """Covariances between points: Σ = K + δI."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from alviz._checks import Floats, Matrix, check_choice, check_matrix, check_number
+from alviz._checks import Floats, Ints, Matrix, check_choice, check_matrix, check_number
 from alviz.papers import guo2010
 
 KernelChoice: TypeAlias = str | Callable[[Any, Any], Any]
@@ -169,3 +169,26 @@ def _symmetrise(K: Floats) -> None:
             if worst > 1e-14 * size:
                 mean = (K[rows, columns] + K[columns, rows].T) / 2
                 K[rows, columns], K[columns, rows] = mean, mean.T
+
+
+def copy_groups(X: Matrix) -> Ints:
+    """Return, for each row, the position of the first row that equals it."""
+    # Equal rows lie together along any direction, so only such neighbours need comparing.
+    along = X @ np.random.default_rng(0).random(X.shape[1])
+    order = np.argsort(along)
+    is_close = np.diff(along[order]) <= 1e-9 * np.abs(along).max()
+    groups = np.arange(X.shape[0])
+    suspects = np.union1d(order[:-1][is_close], order[1:][is_close])
+    first: dict[bytes, int] = {}
+    for row, content in zip(suspects.tolist(), _contents(X[suspects]), strict=True):
+        groups[row] = first.setdefault(content, row)
+    return groups
+
+
+def _contents(rows: Matrix) -> Iterator[bytes]:
+    if not sparse.issparse(rows):
+        return (row.tobytes() for row in rows + 0.0)  # adding 0 turns −0 into 0
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    spans = map(slice, rows.indptr[:-1], rows.indptr[1:])
+    return (rows.indices[span].tobytes() + rows.data[span].tobytes() for span in spans)

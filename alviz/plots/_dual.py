@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from alviz._checks import Floats, check_choice, check_int
-from alviz.dual._run import DualRun, band_factor, mean_curve
+from alviz.dual._run import DualRun, band_factor, cumulative_hits, mean_curve
 from alviz.dual._training import best_class, margin
 from alviz.labeling._labeling_session import LabelingSession
 from alviz.plots._style import (
@@ -113,7 +113,7 @@ def plot_word_race(
             raise ValueError(
                 f"runs[{name!r}] must be a result of simulate_dual, or a list of them."
             )
-        each = [run.accuracy if show == "accuracy" else _hits(run) for run in several]
+        each = [run.accuracy if show == "accuracy" else cumulative_hits(run) for run in several]
         curves[name] = np.mean([curve[: min(map(len, each))] for curve in each], axis=0)
     if not curves:
         raise ValueError('runs must map names to runs, as in {"certainty": simulate_dual(...)}.')
@@ -130,11 +130,6 @@ def draw_schemes(ax: Axes, curves: Mapping[str, Floats], show: str = "accuracy")
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     ax.legend(fontsize="small")
     return ax
-
-
-def _hits(run: DualRun) -> Floats:
-    answers = zip(run.kinds, run.labels, strict=True)
-    return np.cumsum([0.0, *(kind == "word" and label is not None for kind, label in answers)])
 
 
 def plot_cost_curves(

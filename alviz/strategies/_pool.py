@@ -10,6 +10,7 @@ from scipy import sparse
 
 from alviz._checks import Bools, Floats, Ints, Matrix, check_matrix, check_positions
 from alviz._labels import UNLABELED, encode, find_classes, label_array
+from alviz.partition._kernels import copy_groups
 from alviz.strategies._learner import bootstrap
 
 TIE = 1e-9  # utilities this close, relative to their size, differ only by rounding
@@ -176,29 +177,6 @@ def check_pool(
     if sparse.issparse(X):  # scikit-learn's SVMs and trees refuse 64-bit indices
         X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
     return Pool(X, codes, classes, rows, rng)
-
-
-def copy_groups(X: Matrix) -> Ints:
-    """Return, for each row, the position of the first row that equals it."""
-    # Equal rows lie together along any direction, so only such neighbours need comparing.
-    along = X @ np.random.default_rng(0).random(X.shape[1])
-    order = np.argsort(along)
-    is_close = np.diff(along[order]) <= TIE * np.abs(along).max()
-    groups = np.arange(X.shape[0])
-    suspects = np.union1d(order[:-1][is_close], order[1:][is_close])
-    first: dict[bytes, int] = {}
-    for row, content in zip(suspects.tolist(), _contents(X[suspects]), strict=True):
-        groups[row] = first.setdefault(content, row)
-    return groups
-
-
-def _contents(rows: Matrix) -> Iterator[bytes]:
-    if not sparse.issparse(rows):
-        return (row.tobytes() for row in rows + 0.0)  # adding 0 turns −0 into 0
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
-    spans = map(slice, rows.indptr[:-1], rows.indptr[1:])
-    return (rows.indices[span].tobytes() + rows.data[span].tobytes() for span in spans)
 
 
 def sample(rows: Ints, size: int, rng: np.random.Generator) -> Ints:

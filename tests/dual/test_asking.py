@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from alviz import Corpus, simulate_dual
 from alviz.dual import Oracle
-from alviz.dual._catalogue import MODEL_NAMES, make_model
+from alviz.dual._catalogue import MODELS, make_model
 from alviz.dual._loop import Loop
 from alviz.dual._policy import Policy, next_class
 from alviz.dual._simulate import Simulation
@@ -39,7 +39,7 @@ def test_copies_of_a_labelled_document_come_last(pets):
     assert {split.text(node) for node, _ in loop.answers} == distinct
 
 
-@pytest.mark.parametrize("name", MODEL_NAMES)
+@pytest.mark.parametrize("name", MODELS)
 def test_the_loop_predicts_every_row_as_the_fitted_model_does(topic_corpus, name):
     split = Split.of(topic_corpus((30, 30, 30)), random_state=0)
     simulation = Simulation(split, model=name, n_queries=12)

@@ -11,7 +11,7 @@ from scipy.special import log_softmax, softmax
 from sklearn.model_selection import cross_val_score
 
 import alviz
-from alviz.dual import ProbitGRADS, SemanticGRADS, _meaning, _softmax
+from alviz.dual import ProbitGRADS, SemanticGRADS, _meaning
 from alviz.dual._loop import Loop
 from alviz.dual._policy import Policy
 from alviz.dual._split import Split
@@ -57,7 +57,7 @@ def labelled_loop(corpus, encoder, n_documents, words=("aa", "ab")):
 @pytest.mark.parametrize("sizes", [(20, 12), (12, 12, 8)])
 @pytest.mark.parametrize("encoder", [hashed, junk, None])
 def test_the_fit_is_the_mode_of_the_dense_model(topic_corpus, monkeypatch, sizes, encoder):
-    monkeypatch.setattr(_softmax, "TOLERANCE", 1e-9)
+    monkeypatch.setattr(_meaning, "TOLERANCE", 1e-9)
     loop = labelled_loop(topic_corpus(sizes), encoder, 10)
     split, n, C = loop.split, loop.split.n_documents, len(sizes)
     nodes, codes = loop.settled()

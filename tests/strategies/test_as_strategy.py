@@ -18,9 +18,9 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from alviz import _limits
 from alviz import strategies as s
+from alviz.partition._kernels import copy_groups
 from alviz.strategies import as_strategy
 from alviz.strategies._base import choose
-from alviz.strategies._pool import copy_groups
 
 X = np.random.default_rng(0).normal(size=(12, 2))
 Y = ["b", "a", "a", "b"] + [None] * 8

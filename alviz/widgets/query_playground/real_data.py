@@ -16,9 +16,8 @@ from alviz.datasets._fitting import FittedFeatures
 from alviz.datasets._load_data import load_data
 from alviz.datasets._load_table import load_table
 from alviz.datasets._table import Table
-from alviz.partition._kernels import median_tau
+from alviz.partition._kernels import copy_groups, median_tau
 from alviz.plots._projection import project
-from alviz.strategies._pool import copy_groups
 from alviz.widgets.query_playground.task import GRID, LINE_GRID, MAX_POOL, NO_GRID, Task
 
 MAX_TEST = 600
