@@ -157,16 +157,19 @@ class RowMatching:
         In a table of categories, many a deleted or edited row has its content in some other row.
         """
         named = [former for former in self._formers.values() if title in former.identifiers]
-        column = self._now.column(title)
+        if not named:
+            return False
+        now, column = self._now, self._now.column(title)
         is_found = [
             len(each.same) > 0
             for each in named
             if each.stored["copy"] is None and each.identifiers[title] not in column[each.same]
         ]
+        shared = [now.features[each] for each in named[-1].features] or [now.hashes]
+        sizes = np.unique(shared, axis=1, return_counts=True)[1]
         # Good and Turing: content that was seen once is expected 2 · pairs / singles times more.
-        sizes = np.unique(self._now.hashes, return_counts=True)[1]
         chance = 1 - np.exp(-2 * np.sum(sizes == 2) / max(np.sum(sizes == 1), 1))
-        return bool(named and bdtrc(sum(is_found) - 1, len(is_found), chance) > _MAX_CHANCE)
+        return bool(bdtrc(sum(is_found) - 1, len(is_found), chance) > _MAX_CHANCE)
 
     def _unchanged(self, former: _Former) -> Ints:
         """Return the rows that have a former row's content, and are not known to be other rows."""

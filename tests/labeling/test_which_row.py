@@ -154,9 +154,15 @@ def test_a_look_alike_with_another_id_takes_no_answer(change, path):
     frame = claims(1)
     truth = answered("table", frame, path, range(0, 300, 5))
     later = LOOK_ALIKES[change](frame)
-    same = frame.eq(later.reindex(frame.index)).all(axis=1)
+    same = frame.eq(later.reindex_like(frame)).all(axis=1)
     expected = {number: name for number, name in enumerate(truth) if same[name]}
     assert found(sit("table", later, path), later) == expected
+
+
+def test_a_new_column_does_not_make_look_alikes_seem_rare(path):
+    answered("table", claims(1), path, range(0, 300, 5))
+    with pytest.raises(OtherDataError):
+        sit("table", claims(2).assign(cost=np.linspace(0, 1, 300)), path)
 
 
 def test_a_renumbered_table_of_categories_keeps_its_answers(path):
