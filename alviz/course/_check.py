@@ -45,8 +45,8 @@ def check(exercise: str, answer: Function) -> Verdict:
         True if the answer is right; shown as a message. A wrong answer raises nothing, so a lesson
         runs from top to bottom before its exercises are done.
     """
-    # Class 1 counts its exercises through, so "1b.4" is "1.4" with its lesson's letter.
-    number = re.sub(r"^1[a-d]\.", "1.", str(exercise))
+    # Lettered lessons count their exercises through: "1b.4" is "1.4", and "3b.3" is "3.3".
+    number = re.sub(r"(?<=^[13])[a-d](?=\.)", "", str(exercise))
     task = EXERCISES[check_choice(number, "exercise", EXERCISES)]
     if not callable(answer):
         return Verdict(False, "Not yet: pass the function itself, with no brackets after its name.")
