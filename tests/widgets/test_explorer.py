@@ -7,6 +7,7 @@ import pytest
 
 import alviz
 from alviz import InterleaveExplorer
+from alviz.datasets._corpus import with_splitting
 from alviz.datasets._encoder_files import EncoderError
 from alviz.dual import Oracle
 from alviz.dual._simulate import Simulation, replies
@@ -114,6 +115,8 @@ def test_sliders_and_reopening_compute_nothing_but_other_data_does(corpus, split
     assert splits_made == [0, 1, 2]
     InterleaveExplorer(alviz.Corpus(corpus.texts, np.roll(corpus.y, 1)), **options).wait()
     assert splits_made == [0, 1, 2, 0, 1]
+    keys = {splits._key(with_splitting(corpus, splitting), {}) for splitting in (1, 2)}
+    assert len(keys) == 2  # the same texts may be split into other words
 
 
 @pytest.mark.parametrize("damage", ["cut short", "garbled"])

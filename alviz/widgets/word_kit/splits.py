@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alviz._cache import cache_folder
-from alviz.datasets._corpus import Corpus, own_vectorizer
+from alviz.datasets._corpus import Corpus, own_vectorizer, splitting_of
 from alviz.dual._split import Split
 from alviz.labeling._fingerprint import fingerprint
 
@@ -76,7 +76,8 @@ def _key(corpus: Corpus, settings: dict[str, Any]) -> str | None:
     if own_vectorizer(corpus) is not None:
         return None
     labels = repr(None if corpus.y is None else corpus.y.tolist())
-    described = json.dumps([_version(), corpus.stop_words, settings], sort_keys=True)
+    reading = corpus.stop_words, splitting_of(corpus)
+    described = json.dumps([_version(), reading, settings], sort_keys=True)
     return hashlib.sha256((fingerprint(corpus.texts) + labels + described).encode()).hexdigest()
 
 
