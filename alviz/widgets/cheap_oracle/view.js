@@ -85,7 +85,7 @@ function drawShares(app, chart) {
   shares.forEach((share, i) => {
     chart.mark(share, means[i], { color, size: 0.25 });
   });
-  /** @param {number} i @param {string} name @param {string} anchor @param {number} side  1 is below. */
+  /** @param {number} i @param {string} name @param {string} anchor @param {number} side  Lines below the mark, or above if negative. */
   const annotate = (i, name, anchor, side) => {
     chart.mark(shares[i], means[i], { color, hollow: true, size: 0.55, width: 3 });
     const style = { color, bold: true, halo: true, anchor, role: "note" };
@@ -93,7 +93,7 @@ function drawShares(app, chart) {
     chart.write(x, y, `${name}: ${percent(chosen.means[i])}`, style);
   };
   annotate(0, `${chosen.nCheap[0]} cheap`, "start", means[0] > 0.94 ? 1 : -1);
-  annotate(shares.length - 1, `${app.scene.budget} by the person`, "end", 1);
+  annotate(shares.length - 1, `${app.scene.budget} by the person`, "end", 2);
   const best = bestMix(chosen);
   if (best) annotate(best, "a mix", "middle", -1);
   const over = shares.findIndex((share) => Math.abs(share - (chart.at?.x ?? NaN)) < 0.05);
