@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SCRATCH ?= $(CURDIR)/.venv/scratch
-.PHONY: lab test test-all lint bench binder test-oldest test-newest screenshots recording answers assignments
+.PHONY: lab present test test-all lint bench binder test-oldest test-newest screenshots recording answers assignments
 
 lab: .venv/.has-lab
 	$(BIN)/alviz lab $(ARGS)
+
+present: .venv/.has-lab
+	$(BIN)/alviz present $(or $(ARGS),1)
 
 test: .venv/.has-test
 	@if command -v npm >/dev/null; then $(MAKE) --no-print-directory node_modules; fi
