@@ -1,13 +1,20 @@
-"""Take the gallery's screenshots, presented at 1280 × 720 in JupyterLab: ``make screenshots``."""
+"""Take the gallery's screenshots and the README's, at 1280 × 720: ``make screenshots``."""
 
 import argparse
 import io
+import re
+import shutil
+import tempfile
 from pathlib import Path
 
+from alviz.cli._lab import notebook_folder
 from PIL import Image
 from playwright.sync_api import Locator, expect
 
+from alviz.course._export import write_deck
 from tests.browser import lab
+from tests.course import decks
+from tests.room.running import Server
 
 SHOTS = {  # the call, and how many times the clicker is pressed
     "query-playground": ("QueryPlayground()", 8),
@@ -36,14 +43,36 @@ def answer_like_the_oracle(notebook: lab.Notebook, widget: Locator, count: int =
         expect(lab.part(widget, "standing")).to_contain_text(f"{done} answer")
 
 
+def shoot_a_vote(path: Path) -> None:
+    """Show lesson 1b's vote on digits, once a simulated crowd has voted and it is answered."""
+    with tempfile.TemporaryDirectory() as scratch, lab.chromium(lab.find_browser()) as browser:
+        folder = Path(scratch)
+        shutil.copy(notebook_folder() / "01b-the-loop.ipynb", folder)
+        shutil.copytree(notebook_folder() / "figures", folder / "figures")
+        write_deck("1", folder, folder / "deck.html")
+        with Server(folder / "deck.html", n_simulated=80) as server:
+            page, _ = decks.open_deck(browser, server.link)
+            while not page.locator("section.present .question", has_text="digits").count():
+                decks.click(page)
+            expect(page.locator("section.present .vote-status")).to_have_text(
+                re.compile(r"^[6-8]\d")
+            )
+            decks.click(page)
+            decks.click(page)
+            page.screenshot(path=path)
+
+
 def main() -> None:
     """Write one PNG for each widget."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--theme", choices=["Light", "Dark"], default="Light")
     parser.add_argument("--folder", type=Path, default=Path(__file__).parent / "images")
-    parser.add_argument("--only", nargs="+", choices=SHOTS, default=list(SHOTS))
+    parser.add_argument("--only", nargs="+", choices=["slide", *SHOTS], default=["slide", *SHOTS])
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
+    if "slide" in options.only:
+        options.only.remove("slide")
+        shoot_a_vote(options.folder / "slide.png")
     path = lab.find_browser()
     with lab.empty_notebook(path, size=(1280, 720)) as notebook:
         notebook.theme(options.theme)

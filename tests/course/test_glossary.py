@@ -20,4 +20,6 @@ def test_each_term_has_a_link_to_a_lesson_that_uses_it():
     assert len(entries) == glossary.count("\n- **") > 0
     lessons = {name: prose(name).lower() for name in {name for _, name in entries}}
     assert [term for term, name in entries if term.lower() not in lessons[name]] == []
-    assert lessons.keys() == {path.name for path in NOTEBOOKS.glob("0[1-8]*.ipynb")}
+    assert lessons.keys() == {path.name for path in NOTEBOOKS.glob("[01]*.ipynb")} - {
+        "00-tour.ipynb"
+    }
