@@ -31,6 +31,8 @@ def claims(one_split, tumours, digits):
     )
     means = accuracy.groupby("round").mean().round(2)
     assert means.loc[[1, 4], ["Matrix", "svmD"]].values.tolist() == [[0.94, 0.9], [0.95, 0.97]]
+    early = stats.ttest_rel(accuracy.loc[1, "Matrix"], accuracy.loc[1, "svmD"])
+    assert early.pvalue.round(2) == 0.09
     for number in (1, 2, 3, 4):
         each = accuracy.loc[number]
         assert stats.ttest_rel(each["Matrix"], each["Random"]).pvalue > 0.05
