@@ -7,10 +7,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from alviz.cli._lab import notebook_folder
 from PIL import Image
 from playwright.sync_api import Locator, expect
 
+from alviz.cli._classroom import notebook_folder
 from alviz.course._export import write_deck
 from tests.browser import lab
 from tests.course import decks
