@@ -14,7 +14,8 @@ from tests.browser.lab import free_port
 
 _KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 _START = """
-import asyncio, json, pathlib, sys
+import asyncio, json, pathlib, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
 from alviz.room._present import present
 asyncio.run(present(pathlib.Path(sys.argv[1]), opens_browser=False, **json.loads(sys.argv[2])))
 """

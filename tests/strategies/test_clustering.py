@@ -21,18 +21,21 @@ def first_labels(count):
     return np.where(np.arange(len(X)) < count, TRUTH, np.nan)
 
 
-def nearest_to_centres(rows, count):
-    """The rows nearest scikit-learn's centres, from greedy seeds that are found by brute force."""
+def assert_nearest_to_centres(picked, rows):
+    """Each of scikit-learn's centres has its nearest row picked. A cluster of two has a tie."""
+    count = len(picked)
     D, chosen = cdist(rows, rows, "sqeuclidean"), []
     for _ in range(count):
         chosen.append(min(range(len(rows)), key=lambda j: D[[*chosen, j]].min(axis=0).sum()))
     centres = cluster.KMeans(count, init=rows[chosen], n_init=1, tol=0).fit(rows).cluster_centers_
-    return cdist(centres, rows).argmin(axis=1)
+    nearest = cdist(centres, rows).min(axis=1)
+    np.testing.assert_allclose(cdist(centres, picked).min(axis=1), nearest)
 
 
 def test_k_means_takes_the_row_nearest_each_centre():
-    picks = KMeans().query(X, first_labels(0), batch_size=6)
-    assert set(picks) == set(nearest_to_centres(X, 6))
+    picks = KMeans(random_state=0).query(X, first_labels(0), batch_size=6)
+    assert len(picks) == 6
+    assert_nearest_to_centres(X[picks], X)
 
 
 def test_distances_between_rows_give_the_distances_to_the_centres():
@@ -47,18 +50,19 @@ def test_k_means_goes_on_to_the_groups_with_no_label():
     rows, groups = make_blobs([50, 40, 30, 20, 10], centers=centres, random_state=0)
     y = np.full(len(rows), np.nan)
     for _ in range(5):
-        y[KMeans().query(rows, y)] = 0
+        y[KMeans(random_state=0).query(rows, y)] = 0
     assert sorted(groups[y == 0]) == [0, 1, 2, 3, 4]
 
 
 def test_k_means_margin_is_k_means_and_then_clusters_the_smallest_margins():
     early, later = first_labels(19), first_labels(20)
-    typical = KMeans().query(X, early, batch_size=4)
-    assert KMeansMargin().query(X, early, batch_size=4).tolist() == typical.tolist()
+    typical = KMeans(random_state=0).query(X, early, batch_size=4)
+    assert KMeansMargin(random_state=0).query(X, early, batch_size=4).tolist() == typical.tolist()
     p = np.sort(LogisticRegression().fit(X[:20], TRUTH[:20]).predict_proba(X[20:]), axis=1)
     doubtful = np.sort(20 + np.argsort(p[:, -1] - p[:, -2])[:20])
-    expected = doubtful[nearest_to_centres(X[doubtful], 4)]
-    assert set(KMeansMargin().query(X, later, batch_size=4)) == set(expected)
+    picks = KMeansMargin(random_state=0).query(X, later, batch_size=4)
+    assert len(set(picks) & set(doubtful)) == 4
+    assert_nearest_to_centres(X[picks], X[doubtful])
 
 
 def test_k_means_margin_follows_the_margin_while_a_class_is_scarce():

@@ -132,11 +132,11 @@ def test_a_failed_change_is_shown_and_undone():
     stepper = OptimizerStepper()
     before = stepper._scene
     stepper.set_state({"batch_size": 30})
-    assert "Lower b" in stepper._status["error"]
+    assert "only 12 unlabelled points" in stepper._status["error"]
     assert (stepper.batch_size, stepper._scene) == (4, before)
     stepper.set_state({"step": 7})
     assert "step must be" in stepper._status["error"]
-    with pytest.raises(ValueError, match="Lower b"):
+    with pytest.raises(ValueError, match="Lower it, or raise n_points"):
         stepper.batch_size = 30
     stepper.set_state({"batch_size": 2})
     assert (len(stepper.indices), stepper._status["error"]) == (2, "")
@@ -157,7 +157,7 @@ def test_an_upload_in_pieces_becomes_the_data(ask):
     assert "12 rows" in ask(stepper, "read_upload", label="")
     assert stepper._shown["u"] == 12
     assert ask(stepper, "read_upload", label="kind") is None
-    assert "'kind'" in stepper._status["error"]
+    assert "“kind” in the box “label column”" in stepper._status["error"]
     assert stepper._shown["u"] == 12
     assert ask(stepper, "upload", b"", name="huge.csv", size=10**10, offset=0) is None
     assert "pass its path" in stepper._status["error"]
