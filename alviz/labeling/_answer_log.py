@@ -14,13 +14,14 @@ from alviz.datasets._corpus import Corpus, splitting_of, with_splitting
 from alviz.datasets._table import Table
 from alviz.dual._loop import Answer, Query
 from alviz.dual._policy import DOCUMENT, WORD
-from alviz.dual._split import Stream, choose_test_rows
+from alviz.dual._split import choose_test_rows
 from alviz.labeling._classes import class_of, labels_in, true_codes
 from alviz.labeling._journal import FORMAT, VERSION, Journal, OtherDataError, Record
 from alviz.labeling._migrations import upgraded
 from alviz.labeling._replay import Action, Entry, Replay
 from alviz.labeling._row_identity import RowIdentities
 from alviz.labeling._row_matching import RowMatching, is_same_data
+from alviz.labeling._test_sample import first_draw, has_label, present_sample
 
 ROW = "row"  # the kind of a question about a table's row
 
@@ -79,7 +80,7 @@ class AnswerLog:
         self.is_resumed = True
         self._start(lines, self.matching.positions)
 
-    def begin(self, settings: Record, **more: Any) -> None:
+    def begin(self, settings: Record, *, is_random: bool, **more: Any) -> None:
         """Begin a new journal's lines, from settings that give the test rows by position."""
         positions = dict(enumerate(map(int, settings["test_rows"])))
         described = self.identities.describe(list(positions.values()))
@@ -87,6 +88,9 @@ class AnswerLog:
         header |= {"settings": settings | {"test_rows": list(positions)}, **more}
         if isinstance(self.data, Corpus):
             header["splitting"] = splitting_of(self.data)
+        if is_random and positions:
+            now = self.identities
+            header["draw"] = first_draw(settings, now.hashes, now.identifiers, has_label(now))
         rows = [{"number": number} | row for number, row in enumerate(described)]
         self._start([header | self.identities.summary() | {"rows": rows}], positions)
 
@@ -94,6 +98,11 @@ class AnswerLog:
         self.lines, self._positions = lines, dict(positions)
         self._replay: Replay | None = None
         self._in_force: _InForce | None = None
+        held = {positions[number] for number in self.replay.held_out & positions.keys()}
+        used = set(positions.values()) - held
+        self.sample = present_sample(lines[0], self.identities, positions, used)
+        # A test row that has left the sample measures nothing, but it must not teach either.
+        self.held_out = frozenset(held.union(self.sample.rows.tolist()))
 
     def numbered(self, rows: Iterable[int]) -> tuple[list[int], list[Record]]:
         """Return rows' numbers in the journal, and a record to write first if any is new."""
@@ -102,9 +111,12 @@ class AnswerLog:
         new = dict(enumerate((row for row in rows if row not in numbers), n_known))
         self._positions |= new  # if the record is not written, these numbers are given out again
         numbers |= {row: number for number, row in new.items()}
-        described = zip(new, self.identities.describe(list(new.values())), strict=True)
-        record = {"event": "rows", "rows": [{"number": number} | row for number, row in described]}
-        return [numbers[row] for row in rows], [record] if new else []
+        found = zip(new.values(), self.identities.describe(list(new.values())), strict=True)
+        described = [
+            {"number": numbers[row]} | each | ({"held_out": True} if row in self.held_out else {})
+            for row, each in found
+        ]
+        return [numbers[row] for row in rows], [{"event": "rows", "rows": described}] if new else []
 
     def write(self, *records: Record) -> None:
         """Append records, which are on disk before they count."""
@@ -197,11 +209,11 @@ class AnswerLog:
     @property
     def test_rows(self) -> Ints:
         """The positions of the held-out rows, sorted."""
-        return np.array(sorted(self.replay.test_rows), dtype=np.intp)
+        return np.array(sorted(self.held_out), dtype=np.intp)
 
     @property
     def test_codes(self) -> Ints:
-        """The test rows' class numbers, from the answers or else from the data."""
+        """The test rows' class numbers, from the answers or else the data, if they count."""
         return self._now().test_codes
 
     @property
@@ -211,7 +223,7 @@ class AnswerLog:
 
     def query(self, row: int) -> Query:
         """Return the question about a row."""
-        data, held_out = self.data, row in self.replay.test_rows
+        data, held_out = self.data, row in self.held_out
         if isinstance(data, Corpus):
             return Query(DOCUMENT, data.texts[row], row, held_out)
         return Query(ROW, sheet_of(data).row_name(row), row, held_out)
@@ -233,8 +245,7 @@ class AnswerLog:
 
     def next_test(self) -> Query | None:
         """Return a held-out row that has no label yet. They come in a random order."""
-        rng = np.random.default_rng([self.settings["seed"], Stream.ORDER])
-        order, answered = rng.permutation(self.test_rows), {answer.row for answer in self.answers}
+        order, answered = self.sample.rows, {answer.row for answer in self.answers}
         unknown = order[self.truth[order] == UNLABELED].tolist()
         return next((self.query(row) for row in unknown if row not in answered), None)
 
@@ -301,10 +312,12 @@ class AnswerLog:
             codes, numbers, rows = truth.copy(), self.class_numbers, self.test_rows
             is_unknown = np.zeros(len(codes), dtype=bool)
             for entry in entries:
-                if entry.row in replay.test_rows:
+                if entry.row in self.held_out:
                     codes[entry.row] = numbers[entry.label]
                     is_unknown[entry.row] = entry.label is None
-            now = _InForce(replay.n_lines, entries, answers, truth, codes[rows], is_unknown[rows])
+            counts = np.isin(rows, self.sample.counted((codes != UNLABELED) | is_unknown))
+            tested = np.where(counts, codes[rows], UNLABELED), counts & is_unknown[rows]
+            now = _InForce(replay.n_lines, entries, answers, truth, *tested)
             self._in_force = now
         return now
 

@@ -135,8 +135,7 @@ class BatchLearner:
     @property
     def taught(self) -> list[Entry]:
         """The answers that the model learns from, "don't know" included."""
-        test_rows = self.log.replay.test_rows
-        return [entry for entry in self.log.entries if entry.row not in test_rows]
+        return [entry for entry in self.log.entries if not entry.held_out]
 
     @property
     def rows(self) -> Rows:
@@ -217,7 +216,7 @@ class BatchLearner:
 
     def reason(self, row: int) -> str:
         """Say why a row was put to the user."""
-        if row in self.log.replay.test_rows:
+        if row in self.log.held_out:
             return "This row was drawn at random to test the model, which never learns from it."
         found = (batch.reason for batch in reversed(self.log.replay.batches) if row in batch.rows)
         is_own_choice = any(answer.row == row and answer.volunteered for answer in self.log.answers)

@@ -7,6 +7,7 @@ import numpy as np
 
 from alviz.labeling._journal import OtherDataError, Record
 from alviz.labeling._row_identity import RowIdentities, hash_cell, pack, summary_of
+from alviz.labeling._test_sample import first_draw, has_label
 
 
 def upgraded(path: Path, lines: list[Record], now: RowIdentities | None = None) -> list[Record]:
@@ -16,7 +17,7 @@ def upgraded(path: Path, lines: list[Record], now: RowIdentities | None = None) 
     """
     if lines[0]["version"] == 1:
         lines = _from_format_1(path, lines, now)
-    return _from_format_2(lines) if lines[0]["version"] == 2 else lines
+    return _from_format_2(lines, now) if lines[0]["version"] == 2 else lines
 
 
 def _from_format_1(path: Path, lines: list[Record], now: RowIdentities | None) -> list[Record]:
@@ -88,6 +89,14 @@ class _Version:
         name = self.identifiers[row]
         return {"name": name, "identifiers": pack([hash_cell(name)])} | found
 
+    def draw(self, settings: Record, now: RowIdentities) -> Record:
+        """Describe the draw of the test rows. Only the data can say which rows had labels."""
+        hashes = np.array([int(content, 16) for content in self.hashes])
+        names = np.array(list(map(hash_cell, self.identifiers))) if self.identifiers else None
+        rows = list(map(self.position, settings["test_rows"]))
+        is_labeled = np.isin(hashes, now.hashes[has_label(now)])
+        return first_draw(settings | {"test_rows": rows}, hashes, names, is_labeled)
+
     def follows_identifiers_of(self, old: "_Version") -> bool:
         """Tell whether most rows with the same identifier are the same, and none has moved."""
         shared = [(row, self.named[name]) for name, row in old.named.items() if name in self.named]
@@ -107,7 +116,7 @@ class _Version:
         return copies[copy] if copy < len(copies) else None
 
 
-def _from_format_2(lines: list[Record]) -> list[Record]:
+def _from_format_2(lines: list[Record], data: RowIdentities | None) -> list[Record]:
     """Format 2 stored every row of every version. Keep those that its records name."""
     header, *records = lines
     version = _Version(header)
@@ -125,6 +134,8 @@ def _from_format_2(lines: list[Record]) -> list[Record]:
     test_rows, described = numbered(header["settings"]["test_rows"])
     start = {name: value for name, value in header.items() if name != "data"} | version.summary
     settings = header["settings"] | {"test_rows": test_rows}
+    if test_rows and data is not None:
+        start["draw"] = version.draw(header["settings"], data)
     result = [start | {"version": 3, "settings": settings, "rows": described}]
     for record in records:
         new, described = record, []

@@ -16,7 +16,6 @@ from alviz.labeling._settings import Learner
 MOVEMENT_WINDOW = 10  # labels
 _MAX_POINTS = 128  # in a trend
 _POOR_RECALL = 0.5
-_MAX_GROWTH = 1.1  # of the data, before the test rows no longer stand for it
 
 
 @dataclass(frozen=True)
@@ -172,7 +171,7 @@ class Timeline:
             accuracy_interval=interval,
             n_test_labeled=len(truth),
             n_test_unknown=n_unknown,
-            n_test=len(self._log.test_codes),
+            n_test=len(self._log.sample.rows),
             coverage=coverage,
             movement=float(np.mean(before != now)) if is_compared else np.nan,
             hit_rate=hit_rate,
@@ -192,17 +191,11 @@ class Timeline:
             shares, lows, highs = class_shares(learner.chances(step), learner.codes(step), *test)
         intervals = zip(lows.tolist(), highs.tolist(), strict=True)
         is_judged = point.n_labels > 0 and now[0] != UNLABELED
-        caution, first_size = _caution(point.recall, now) if is_judged else "", log.lines[0]["size"]
-        if point.n_test_answered and len(log.data) > _MAX_GROWTH * first_size:
-            caution = (
-                f"The test rows were drawn when the data had {first_size:,} rows, so the accuracy "
-                f"and the intervals do not hold for the rows added since. {caution}"
-            ).strip()
         return Progress(
             **vars(point),
             predicted_share=dict(zip(classes, shares.tolist(), strict=True)),
             share_interval=dict(zip(classes, intervals, strict=True)),
-            caution=caution,
+            caution=_caution(point.recall, now) if is_judged else "",
         )
 
 

@@ -82,8 +82,7 @@ class Replay:
             zip(self.settings["classes"], first_keys, strict=True)
         )
         self._positions = {} if positions is None else positions
-        self._held_out = set(self.settings["test_rows"])
-        self.test_rows = frozenset(self._found(self.settings["test_rows"]))
+        self.held_out = set(self.settings["test_rows"])  # by their numbers in the journal
         for record in records:
             self.apply(record)
 
@@ -110,6 +109,7 @@ class Replay:
                 self.fingerprint = record["fingerprint"]
             case "rows":
                 self.n_known = max(self.n_known, *(row["number"] + 1 for row in record["rows"]))
+                self.held_out |= {row["number"] for row in record["rows"] if "held_out" in row}
             case "opened":
                 self.opening = record
             case unknown:
@@ -132,7 +132,7 @@ class Replay:
         return tuple(self._positions[number] for number in known if number in self._positions)
 
     def _place(self, known_as: Any) -> Record:
-        row, held_out = self._positions.get(known_as), known_as in self._held_out
+        row, held_out = self._positions.get(known_as), known_as in self.held_out
         return {"row": row, "held_out": held_out, "known_as": known_as}
 
     def _answer(self, record: Record) -> None:
@@ -160,7 +160,7 @@ class Replay:
             self.entries[entry.number] = action.before
             return
         del self.entries[entry.number]
-        if entry.row not in self.test_rows:  # later batches were chosen in the light of it
+        if not entry.held_out:  # later batches were chosen in the light of it
             self.batches, self.is_batch_outdated = self.batches[: entry.batch + 1], False
 
     def _redo(self, action: Action) -> None:

@@ -61,7 +61,7 @@ class RowIdentities:
             group = title if len(cells) <= _MAX_FEATURES else _hash(title) % _MAX_FEATURES
             groups.setdefault(group, []).append(title)
         return {
-            titles[0] if len(titles) == 1 else f"{_hash(' '.join(titles)):08x}": _mixed(
+            titles[0] if len(titles) == 1 else f"{_hash(' '.join(titles)):08x}": mixed(
                 [cells[title] for title in titles], 32
             )
             for titles in groups.values()
@@ -94,6 +94,11 @@ class RowIdentities:
         """A hash of the texts or features in their order; not of labels, which a file may gain."""
         data = self.data
         return fingerprint(data.texts if isinstance(data, Corpus) else feature_values(data))
+
+    @property
+    def identifiers(self) -> Hashes | None:
+        """The hashes of the first identifier, if there is one."""
+        return next(map(self.column, self.columns["identifiers"]), None)
 
     def column(self, title: str) -> Hashes:
         """Return the hashes of one of `cells`."""
@@ -167,7 +172,7 @@ def fragments(texts: Sequence[str]) -> tuple[Ints, Hashes]:
     letters = np.where((letters >= ord("0")) & (letters <= ord("9")), ord("0"), letters)
     owners = np.repeat(np.arange(len(texts)), [len(text) for text in padded])
     count = max(len(letters) - FRAGMENT_LENGTH + 1, 0)
-    hashes = _mixed([letters[shift : shift + count] for shift in range(FRAGMENT_LENGTH)], 16)
+    hashes = mixed([letters[shift : shift + count] for shift in range(FRAGMENT_LENGTH)], 16)
     is_whole = owners[:count] == owners[FRAGMENT_LENGTH - 1 :]
     return owners[:count][is_whole], hashes[is_whole]
 
@@ -195,12 +200,12 @@ def _hash(content: bytes | str, n_bytes: int = 4) -> int:
     return int.from_bytes(hashlib.blake2b(data, digest_size=n_bytes).digest())
 
 
-def _mixed(parts: Sequence[Hashes], n_bits: int) -> Hashes:
+def mixed(parts: Sequence[Hashes], n_bits: int) -> Hashes:
     """Return a hash of the parts' first entries, one of their second entries, and so on."""
-    mixed = np.zeros(len(parts[0]), np.uint64)
+    total = np.zeros(len(parts[0]), np.uint64)
     for part in parts:
-        mixed = (mixed + part.astype(np.uint64)) * _MIX
-    return (mixed >> np.uint64(64 - n_bits)).astype(np.uint32)
+        total = (total + part.astype(np.uint64)) * _MIX
+    return (total >> np.uint64(64 - n_bits)).astype(np.uint32)
 
 
 def _hash_cells(column: "pd.Series[Any]") -> Hashes:

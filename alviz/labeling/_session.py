@@ -250,9 +250,10 @@ class Session(Generic[_Learner]):
         Progress
             ``n_answers``, ``n_labels`` and ``cost`` so far, without the answers about test rows.
 
-            Of the ``n_test`` held-out rows, ``n_test_labeled`` have a label, and give each class's
-            ``recall``; ``n_test_unknown`` were answered "don't know", and count against the
-            ``accuracy``. Its 95% ``accuracy_interval`` allows that those were right or wrong.
+            Of the ``n_test`` test rows, ``n_test_labeled`` have a label that counts, and give each
+            class's ``recall``; ``n_test_unknown`` were answered "don't know", and count against the
+            ``accuracy``. Its 95% ``accuracy_interval`` allows that those were right or wrong. When
+            the data gains rows, some older answers wait until the new test rows have theirs.
 
             Each class's ``predicted_share`` of the rows is the mean of its probability, where a
             labelled row counts as its label. (A model without probabilities counts as sure.) The

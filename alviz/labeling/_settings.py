@@ -76,7 +76,8 @@ def begin(learner: Learner, given: Record, like: AnswerLog | None) -> None:
     fixed = learner.fixed_settings(given | settings, truth)
     overruled = _differing(arguments, settings)
     more = {} if like is None else {"arguments": overruled, "class_keys": like.class_keys}
-    log.begin(settings | fixed, **more)
+    is_random = isinstance(given.get("test_size"), numbers.Real | None)
+    log.begin(settings | fixed, is_random=is_random, **more)
 
 
 def on_resuming(learner: Learner, given: Record) -> list[Record]:

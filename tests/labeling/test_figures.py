@@ -144,13 +144,3 @@ def test_a_learner_without_probabilities_has_its_predictions_counted():
     frame = session.predictions()
     expected = np.mean(frame.label.fillna(frame.predicted) == "rare")
     assert session.progress().predicted_share["rare"] == pytest.approx(expected)
-
-
-def test_test_rows_are_not_said_to_stand_for_rows_added_later(path):
-    frame, y = overlapping_table(0, 600)
-    with BatchSession(frame[:300], classes=np.unique(y), journal=path) as session:
-        query = session.ask("test")
-        session.tell(query, y[query.row])
-    for n_rows, is_cautioned in [(310, False), (600, True)]:
-        with BatchSession(frame[:n_rows], journal=path) as session:
-            assert ("data had 300 rows" in session.progress().caution) == is_cautioned

@@ -120,6 +120,14 @@ def test_rows_in_format_2(path):
         assert session.ask("test").text == "row p29"
 
 
+def test_a_journal_in_format_2_holds_out_rows_that_arrive(path):
+    shutil.copy(FOLDER / "journal-batch-2.jsonl", path)
+    # The journal holds out one row in thirty, so it takes many arrivals to be sure of one.
+    arrivals = pd.DataFrame({"a": np.arange(300) * 7 % 300 + 100, "b": 0}).rename("q{}".format)
+    with BatchSession(pd.concat([PARTS, arrivals]), journal=path) as session:
+        assert (len(session.answers), session.log.sample.rows.max() >= 30) == (4, True)
+
+
 @pytest.mark.parametrize(("version", "last_scheme"), [(1, "random"), (2, "variance")])
 def test_a_word_journal_is_read_without_its_data_and_left_untouched(version, last_scheme, path):
     before = Path(shutil.copy(FOLDER / f"journal-words-{version}.jsonl", path)).read_bytes()
