@@ -142,6 +142,18 @@ class TestGiving:
         assert "So the gap is odd" in pages[3]
         assert errors == []
 
+    def test_the_first_page_plays_at_once_and_leads_to_the_lessons_and_slides(self, browser, site):
+        page = browser.new_page(offline=True)
+        page.goto((site / "index.html").as_uri())
+        lab.settled(page.locator(".alviz")).get_by_role("button", name="Step").click()
+        expect(lab.part(page, "sentence")).to_contain_text("With 1 label")
+        expect(page.locator(".classes li")).to_have_text(["1. Squares", "2. Later", "Slides"])
+        page.locator(".classes li").get_by_text("1. Squares").click()
+        expect(page.locator("details.code code").first).to_be_hidden()
+        page.locator("details.code summary").first.click()
+        expect(page.locator("details.code code").first).to_contain_text("QueryPlayground")
+        page.close()
+
     def test_a_lesson_that_cannot_fetch_is_left_out_and_says_so(self, site, page):
         expect(page.locator("section.present")).to_contain_text("alviz fetch: “2. Later”")
         assert "alviz fetch" in (site / "02-later.html").read_text(encoding="utf-8")
