@@ -13,7 +13,7 @@ from alviz._checks import Floats, Ints, check_int
 from alviz._labels import UNLABELED
 from alviz._limits import within_memory
 from alviz.datasets._contents import sheet_of
-from alviz.datasets._corpus import Corpus
+from alviz.datasets._corpus import Corpus, own_vectorizer
 from alviz.datasets._embeddings import Vectors
 from alviz.dual._catalogue import MODELS, describe_model, make_model, restore_model
 from alviz.dual._loop import Loop, Query
@@ -348,6 +348,8 @@ class WordLearner:
 
 def word_defaults(corpus: Corpus) -> Record:
     """Return the settings of a new journal on a corpus, if the user gives none."""
+    if own_vectorizer(corpus) is not None:
+        return WordLearner.DEFAULTS | {"encoder": None}
     return WordLearner.DEFAULTS | ({} if wants_encoder(corpus) else {"model": "probit"})
 
 

@@ -62,9 +62,9 @@ def test_the_predictions_are_the_pipelines(session_type):
 
 def test_named_corpora_counts_and_a_learner_of_your_own_get_no_encoder():
     counts = alviz.load_corpus(np.eye(4), words=list("abcd"))
-    for corpus in ("reviews", counts):
+    for corpus, model in (("reviews", "probit"), (counts, "semantic")):
         session = LabelingSession(corpus, classes=["neg", "pos"], max_words=50)
-        assert (session.learner.model_name, session.learner.vectors) == ("probit", None)
+        assert (session.learner.model_name, session.learner.vectors) == (model, None)
     bayes = MultinomialNB()
     assert "encoder" not in BatchSession(TEXTS, classes=CLASSES, learner=bayes).log.settings
     with pytest.raises(ValueError, match="encoder is for texts"):

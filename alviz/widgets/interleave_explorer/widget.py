@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from alviz._checks import check_number
+from alviz.datasets._corpus import own_vectorizer
 from alviz.datasets._embeddings import Vectors, find_encoder
 from alviz.datasets._encoder_files import EncoderError
 from alviz.dual._run import band_factor
@@ -147,7 +148,7 @@ class InterleaveExplorer(CorpusWidget):
 
     def _compute(self) -> Job:
         mix_settings, vectors, note = self._mix_settings(), None, ""
-        if mix_settings.model == "semantic":
+        if mix_settings.model == "semantic" and own_vectorizer(self._source) is None:
             try:
                 encoder = find_encoder()
                 vectors = yield from _reading(encoder.embedding(self._source.texts))
