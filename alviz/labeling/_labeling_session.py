@@ -31,12 +31,12 @@ class LabelingSession(Session[WordLearner]):
         sorted in the meantime, the answers follow them.
     model : str or model, optional
         As for `simulate_dual`. By default "semantic", which starts from the classes' names. It is
-        "probit" for the lessons' and the papers' corpora, word counts, or a vectoriser of your own.
+        "probit" for the lessons' and the papers' corpora.
     encoder : "auto", True, str, path, callable or None, default "auto"
         What turns the texts into embeddings, on this machine: True for the default, a model on the
         Hugging Face hub, a folder, or a function from a list of texts to vectors. None is words
         alone, and so, with a warning, is an encoder that cannot be had. "auto" is the journal's,
-        or else the default for your own texts.
+        or else the default for your own texts, unless they come with a vectoriser.
     interleave, word_scheme, document_scheme, word_cost, document_cost
         As for `simulate_dual`, but by default 0.9 and "turns" for the first two. Until two classes
         have a label, the model's scores are no guide, and "variance" stands in.
@@ -114,6 +114,7 @@ class LabelingSession(Session[WordLearner]):
         The columns are ``text``, ``label``, its ``source`` ("asked", "corpus" or missing),
         ``held_out``, ``predicted`` and ``score``, the last two as `to_pipeline` gives them. With
         two classes a positive score means ``classes[1]``; with more it is the predicted class's.
+        Nothing is predicted while the model has nothing to go on.
         If the model gives probabilities, the predicted class's ``probability`` follows, and then
         a ``probability_<class>`` for each class.
         """

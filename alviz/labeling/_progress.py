@@ -16,6 +16,8 @@ from alviz.labeling._settings import Learner
 MOVEMENT_WINDOW = 10  # labels
 _MAX_POINTS = 128  # in a trend
 _POOR_RECALL = 0.5
+# With less than both of these, a model on words alone can misplace a quarter of the rows.
+_ENOUGH_LABELS, _SURE_ENOUGH = 100, 0.8
 
 
 @dataclass(frozen=True)
@@ -188,7 +190,10 @@ class Timeline:
         if now[0] != UNLABELED and (point.coverage > 0 or np.ptp(now) > 0):
             is_answered = (log.test_codes != UNLABELED) | log.is_test_unknown
             test = log.test_rows[is_answered], log.test_codes[is_answered]
-            shares, lows, highs = class_shares(learner.chances(step), learner.codes(step), *test)
+            chances, taught = learner.chances(step), learner.codes(step)
+            estimates, lows, highs = class_shares(chances, taught, *test)
+            # The intervals hold however poor the model is.
+            shares = shares if _is_guessing(chances, taught) else estimates
         intervals = zip(lows.tolist(), highs.tolist(), strict=True)
         is_judged = point.n_labels > 0 and now[0] != UNLABELED
         return Progress(
@@ -215,6 +220,16 @@ def class_shares(chances: Floats, taught: Ints, test_rows: Ints, test_codes: Int
         lows = prediction_powered(predicted, errors)[0]
         highs = prediction_powered(predicted, errors + (test_codes[:, None] == UNLABELED))[1]
     return np.asarray((counted + is_rest.sum() * np.array([predicted, lows, highs])) / len(taught))
+
+
+def _is_guessing(chances: Floats, taught: Ints) -> bool:
+    """Tell whether a model's shares would say more of its ignorance than of the data.
+
+    One that knows little gives every class much the same share, or one class all the rows.
+    """
+    if np.count_nonzero(taught != UNLABELED) >= min(_ENOUGH_LABELS, len(taught) / 4):
+        return False
+    return bool(chances.max(axis=1).mean() < _SURE_ENOUGH or np.ptp(chances.argmax(axis=1)) == 0)
 
 
 def _caution(recall: dict[Any, float], predicted: Ints) -> str:

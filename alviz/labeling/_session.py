@@ -256,8 +256,9 @@ class Session(Generic[_Learner]):
             the data gains rows, some older answers wait until the new test rows have theirs.
 
             Each class's ``predicted_share`` of the rows is the mean of its probability, where a
-            labelled row counts as its label. (A model without probabilities counts as sure.) The
-            95% ``share_interval`` corrects this by the test rows, and so need not contain it.
+            labelled row counts as its label. (A model without probabilities counts as sure.) It
+            is NaN until the model is 80% sure on average, or 100 rows (or a quarter) are labelled.
+            The 95% ``share_interval`` corrects the mean by the test rows, and need not contain it.
 
             ``coverage`` is the share of training rows that are labelled or hold a labelled word;
             ``hit_rate``, the share of questions about words (in a `BatchSession`, about rows) that
@@ -278,7 +279,7 @@ class Session(Generic[_Learner]):
         -------
         DataFrame
             The index is the place in `answers`, which `change` takes. The columns are the ``row``,
-            its ``text``, your ``label``, the ``suggested`` one, and the ``probability`` of yours.
+            its ``text``, your ``label`` and the ``suggested`` one.
         """
         limit = check_int(limit, "limit", low=1)
         return _doubtful(self.log, *self.learner.left_out()).head(limit)
@@ -364,4 +365,5 @@ def _doubtful(log: AnswerLog, rows: Ints, chances: Floats) -> pd.DataFrame:
                 found[index] = answer.row, answer.text, answer.label, log.classes[best], own
     columns = ["row", "text", "label", "suggested", "probability"]
     frame = pd.DataFrame(list(found.values()), pd.Index(found, int, name="answer"), columns)
-    return frame.sort_values("probability", kind="stable")
+    # It ranks well, but is no chance of a slip: right answers to hard questions get under 1% too.
+    return frame.sort_values("probability", kind="stable").drop(columns="probability")

@@ -63,6 +63,8 @@ def prediction_columns(loop: Loop, answers: Sequence[Answer], use_labels: bool) 
         "held_out": np.isin(np.arange(len(split.corpus)), split.test_rows),
         **_leanings(classes, _decisions(loop), "predicted"),
     }
+    if not np.any(loop.row_scores()):  # all tie, and the first class would take every row
+        columns["predicted"] = None
     if (probabilities := loop.probabilities()) is not None:
         columns |= probability_columns(
             classes.tolist(), probabilities, probabilities.argmax(axis=1)

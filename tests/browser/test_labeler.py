@@ -92,6 +92,7 @@ def test_keys_outlast_a_new_class_and_a_likely_match_takes_one_key(notebook):
         press(widget, key)
     expect_standing(widget, "3 answers")
     assert notebook.run("print(w.labels['label'].tolist())") == "['a 1', 'x', 'a 1']"
+    expect(widget.get_by_role("button", name="x", exact=True)).to_contain_text("▼")
 
     widget = notebook.show(call.format(f"[t + ' now' * ('aa' not in t) for t in {texts}]"))
     expect(part(widget, "set-aside")).to_contain_text("2 answers set aside")

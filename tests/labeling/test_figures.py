@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import stats
+from scipy import sparse, stats
 from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.svm import LinearSVC
 
-from alviz import BatchSession, Corpus, LabelingSession
+from alviz import BatchSession, Corpus, LabelingSession, load_corpus
 from alviz.labeling._calibration import ON_TABLES, fit_calibration
 from alviz.labeling._intervals import prediction_powered, wilson
 
@@ -144,3 +144,26 @@ def test_a_learner_without_probabilities_has_its_predictions_counted():
     frame = session.predictions()
     expected = np.mean(frame.label.fillna(frame.predicted) == "rare")
     assert session.progress().predicted_share["rare"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("model", ["semantic", "probit"])
+def test_a_model_that_is_guessing_gives_no_shares(model):
+    topics = ["apple"] * 70 + ["pear"] * 20 + ["plum"] * 10
+    texts = [f"{topic} crate{row % 7} lot{row % 11}" for row, topic in enumerate(topics)]
+    session = LabelingSession(texts, classes=["a", "b", "c"], model=model, encoder=None)
+    assert session.documents()["predicted"].isna().all()
+    session.volunteer(99, "c")
+    assert np.isnan(list(session.progress().predicted_share.values())).all()
+    for row in range(99):
+        session.volunteer(row, {"apple": "a", "pear": "b", "plum": "c"}[topics[row]])
+    assert session.progress().predicted_share["a"] == pytest.approx(0.7)
+
+
+def test_word_counts_get_the_model_of_any_own_texts_and_its_pipeline_takes_counts():
+    counts = sparse.csr_array(np.tile([[2, 0, 1], [0, 2, 1]], (5, 1)))
+    corpus = load_corpus(counts, words=["red", "green", "apple"])
+    session = LabelingSession(corpus, classes=["a", "b"])
+    session.volunteer("red", "a")
+    session.volunteer("green", "b")
+    assert (session.learner.model_name, session.log.settings["encoder"]) == ("semantic", None)
+    assert session.to_pipeline().predict(counts[:2]).tolist() == ["a", "b"]

@@ -351,6 +351,7 @@ def test_a_planted_slip_is_doubted_and_changed_with_one_key(make, ask, answer, l
     question = widget._shown["question"]
     assert (question["text"], question["suggested"]) == (TEXTS[6], 0)
     assert said(answer(widget, 0))[3] == "billing"
+    assert 3 not in dict(widget._shown["doubts"])
     ask(widget, "find_doubts")
     assert 3 not in dict(widget._shown["doubts"])
 

@@ -4,8 +4,7 @@ import { defineWidget, suggest } from "../kit/browser/app.js";
 import { select } from "../kit/browser/controls.js";
 import { el } from "../kit/browser/dom.js";
 import { extent, padded, range } from "../kit/browser/numbers.js";
-import { classStyle } from "../kit/browser/theme.js";
-import { counted, NO_CLASS, pythonSession } from "../labeling_kit/session.js";
+import { counted, lookOf, NO_CLASS, pythonSession } from "../labeling_kit/session.js";
 import { addLabeling } from "../labeling_kit/view.js";
 
 /** @import { App } from "../kit/browser/app.js" */
@@ -89,7 +88,8 @@ function headline(app, scene) {
 const pairs = (flat) => range(flat.length / 2).map((i) => [flat[2 * i], flat[2 * i + 1]]);
 
 /** Where the rows lie, and which have been or will be labelled. @param {Chart} chart @param {Scene} scene */
-function drawMap(chart, { map, classes }) {
+function drawMap(chart, scene) {
+  const { map, classes } = scene;
   if (!map) return chart.heading(`${chart.title}: left out of this page`);
   const { theme } = chart;
   const [points, labeled, waiting, shown] = [map.points, map.labeled, map.waiting, map.shown].map(
@@ -110,21 +110,21 @@ function drawMap(chart, { map, classes }) {
     legend: [
       ...(classes.length > (chart.isStage ? 20 : 3) ? [] : classes).map((label, code) => ({
         label,
-        ...classStyle(theme, code),
+        ...lookOf(theme, scene, code),
       })),
       { label: "large: labelled", color: theme.baseline, size: 0.4 },
       { label: "to label", ...ring },
     ],
   });
   for (const code of new Set(map.predicted)) {
-    const style = code < 0 ? { color: theme.baseline } : classStyle(theme, code);
+    const style = code < 0 ? { color: theme.baseline } : lookOf(theme, scene, code);
     const own = points.filter((_, i) => map.predicted[i] === code);
     const places = own.map(([s, t]) => [chart.x(s), chart.y(t)]);
     chart.symbols(places, { ...style, size: chart.isStage ? 0.15 : 0.1, width: 1, opacity: 0.45 });
   }
   labeled.forEach((point, i) => {
     chart.mark(...point, { color: theme.paper, size: 1.3 * size, opacity: 0.8 });
-    chart.mark(...point, { ...classStyle(theme, map.codes[i]), size, role: "labeled" });
+    chart.mark(...point, { ...lookOf(theme, scene, map.codes[i]), size, role: "labeled" });
   });
   for (const point of waiting) chart.mark(...point, { ...ring, role: "waiting" });
   for (const point of shown) chart.mark(...point, { ...ring, size: 2.2 * size, width: 4 });

@@ -2,9 +2,8 @@
 
 import { button, el, fill } from "../kit/browser/dom.js";
 import { percent } from "../kit/browser/numbers.js";
-import { classStyle } from "../kit/browser/theme.js";
 import { AnswerBar } from "./answer-bar.js";
-import { className, counted, GLYPHS, NO_CLASS, Part } from "./session.js";
+import { className, counted, GLYPHS, lookOf, NO_CLASS, Part } from "./session.js";
 
 /** @import { Session, Question } from "./session.js" */
 /**
@@ -47,7 +46,7 @@ function prompt(session, { kind, name, past, isChosen, match, suggested = null }
 /** A stretch of a text, marked if it is a labelled word. @param {Session} session @param {[string, number]} piece */
 function marked({ app, scene }, [text, code]) {
   if (code === NO_CLASS) return text;
-  const { color, shape } = classStyle(app.theme, code);
+  const { color, shape } = lookOf(app.theme, scene, code);
   const title = `You labelled this word ${scene.classes[code]}`;
   return el("mark", { style: `--color: ${color}`, "data-glyph": GLYPHS[shape], title }, text);
 }

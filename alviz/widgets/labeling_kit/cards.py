@@ -79,17 +79,25 @@ def likely_matches(session: Session[Any]) -> Iterator[Card]:
         yield Card(answer.match, match=answer)
 
 
-def find_doubts(session: Session[Any]) -> dict[int, Any]:
-    """Return the rows whose labels the other answers contradict most, with the class suggested."""
-    doubts = session.doubtful_labels()
-    return dict(zip(doubts["row"].tolist(), doubts["suggested"].tolist(), strict=True))
+class Doubts:
+    """The answers that the others contradicted most when they were last looked through."""
 
+    def __init__(self, session: Session[Any]) -> None:
+        found = session.doubtful_labels()
+        self._suggested = dict(
+            zip(zip(found["row"], found["label"], strict=True), found["suggested"], strict=True)
+        )
 
-def doubtful_cards(session: Session[Any], doubts: dict[int, Any]) -> list[Card]:
-    """Return the cards of those doubtful rows that still have an answer."""
-    places = {answer.row: index for index, answer in enumerate(session.answers)}
-    return [
-        Card(session.answers[places[row]], places[row], suggested=suggested)
-        for row, suggested in doubts.items()
-        if row in places
-    ]
+    def cards(self, session: Session[Any]) -> list[Card]:
+        """Return the cards of those that have been neither changed nor undone since."""
+        places = {(answer.row, answer.label): i for i, answer in enumerate(session.answers)}
+        return [
+            Card(session.answers[places[said]], places[said], suggested=suggested)
+            for said, suggested in self._suggested.items()
+            if said in places
+        ]
+
+    def describe(self, session: Session[Any]) -> list[tuple[int | None, int]]:
+        """Return each one's position among the answers, and the number of the class suggested."""
+        numbers = session.log.class_numbers
+        return [(card.past, numbers[card.suggested]) for card in self.cards(session)]

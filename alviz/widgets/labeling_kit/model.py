@@ -95,7 +95,7 @@ def describe_session(session: Any) -> Scene:
     codes = class_numbers(session, (answer.label for answer in answers))
     teaches = np.array([not answer.held_out for answer in answers], dtype=bool)
     given = codes[teaches & (codes != UNLABELED)]
-    used, set_aside = session.log.used_classes, session.set_aside
+    used, set_aside, tested = session.log.used_classes, session.set_aside, session.log.test_codes
     return {
         "name": data.name,
         "size": len(data),
@@ -115,6 +115,7 @@ def describe_session(session: Any) -> Scene:
             "answers": np.bincount(given, minlength=len(session.classes)),
             "predicted": np.array([progress.predicted_share[c] for c in session.classes], float),
             "recall": np.array([progress.recall[c] for c in session.classes], float),
+            "tested": np.bincount(tested[tested != UNLABELED], minlength=len(session.classes)),
             "intervals": [progress.share_interval[c] for c in session.classes],
             "nTested": progress.n_test_answered,
             "caution": progress.caution,

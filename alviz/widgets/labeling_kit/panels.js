@@ -3,8 +3,7 @@
 import { button, el, fill } from "../kit/browser/dom.js";
 import { Layer } from "../kit/browser/layer.js";
 import { clamp, extent, padded, percent, range, short } from "../kit/browser/numbers.js";
-import { classStyle } from "../kit/browser/theme.js";
-import { className, counted, form, NO_CLASS, Part, textBox } from "./session.js";
+import { className, counted, form, lookOf, NO_CLASS, Part, textBox } from "./session.js";
 
 /** @import { Chart } from "../kit/browser/chart.js" */
 /** @import { Child } from "../kit/browser/dom.js" */
@@ -160,7 +159,8 @@ export function addDoubts(session) {
           rows.length > 0 && button("Go through them", () => check(0), { disabled }),
           " ",
           button("Look again", look, { disabled }),
-          rows.length > 0 && el("table", {}, el("tr", {}, ...titles), ...rows),
+          rows.length > 0 &&
+            el("table", { class: "alviz-doubts" }, el("tr", {}, ...titles), ...rows),
           el("p", { class: "alviz-aside" }, note),
         ];
       });
@@ -176,10 +176,10 @@ export function addDoubts(session) {
 }
 
 /** A cell with a share, drawn as a bar behind its figure. @param {number} share @param {string} color @param {string} role */
-function shareCell(share, color, role) {
+function shareCell(share, color, role, figure = percent(share)) {
   if (!Number.isFinite(share)) return el("td", { "data-role": role }, "–");
   const style = `--share: ${100 * share}%; --color: ${color}`;
-  return el("td", { class: "alviz-share", style, "data-role": role }, percent(share));
+  return el("td", { class: "alviz-share", style, "data-role": role }, figure);
 }
 
 /** @param {(number | null)[]} ends */
@@ -203,7 +203,8 @@ export function addClassTable(session) {
           ...(isTested ? ["Recall"] : []),
         ];
         const rows = classes.map((_, code) => {
-          const { color } = classStyle(app.theme, code);
+          const { color } = lookOf(app.theme, session.scene, code);
+          const [recall, size] = [byClass.recall[code], byClass.tested[code]];
           return el(
             "tr",
             {},
@@ -211,16 +212,18 @@ export function addClassTable(session) {
             el("td", { "data-role": "count" }, `${byClass.answers[code]}`),
             shareCell(byClass.predicted[code], color, "predicted"),
             intervals && el("td", { "data-role": "share-interval" }, stretch(intervals[code])),
-            isTested && shareCell(byClass.recall[code], color, "recall"),
+            isTested && shareCell(recall, color, "recall", `${Math.round(recall * size)}/${size}`),
           );
         });
         const tested = counted(byClass.nTested, `held-out ${noun.slice(0, -1)}`);
         const notes = [
           byClass.caution,
-          `“Share” is the model’s estimate of the share of the ${noun} in the class.`,
+          Number.isFinite(byClass.predicted[0])
+            ? `“Share” is the model’s estimate of the share of the ${noun} in the class.`
+            : "The model knows too little yet to estimate the classes’ shares.",
           intervals && `The interval is corrected by ${tested}, and is the figure to report.`,
           !byClass.nTested && session.scene.canTest && "Label a random test set to check it.",
-          isTested && "“Recall” is the share of the class’s held-out members that the model finds.",
+          isTested && "“Recall” counts the class’s held-out members that the model finds.",
         ];
         return [
           el("table", {}, el("tr", {}, ...titles.map((title) => el("th", {}, title))), ...rows),

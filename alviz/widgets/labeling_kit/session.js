@@ -6,6 +6,7 @@ import { classStyle } from "../kit/browser/theme.js";
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { Child } from "../kit/browser/dom.js" */
 /** @import { Numbers } from "../kit/browser/numbers.js" */
+/** @import { Theme } from "../kit/browser/theme.js" */
 /** @import { Curve } from "./panels.js" */
 /**
  * @typedef {object} Question
@@ -56,7 +57,7 @@ import { classStyle } from "../kit/browser/theme.js";
  * @property {boolean} canTest  Whether a held-out row still lacks an answer.
  * @property {boolean} canUndo
  * @property {boolean} canRedo
- * @property {Record<"answers" | "predicted" | "recall", Numbers> & {intervals?: (number | null)[][], nTested: number, caution: string}} byClass
+ * @property {Record<"answers" | "predicted" | "recall" | "tested", Numbers> & {intervals?: (number | null)[][], nTested: number, caution: string}} byClass
  * @property {Curve} curve
  * @property {Journal} journal
  * @property {string[]} panels
@@ -97,10 +98,13 @@ export const pythonSession = (app) => ({
   act: (action, values) => app.ask(action, values),
 });
 
+/** A class's colour and mark, which it keeps along with its key. @param {Theme} theme @param {Scene} scene @param {number} code */
+export const lookOf = (theme, { keys }, code) => classStyle(theme, keys[code]);
+
 /** A class's name behind its mark. @param {Session} session @param {number} code */
 export function className({ app, scene }, code) {
   if (code === NO_CLASS) return el("span", {}, "don’t know");
-  const { color, shape } = classStyle(app.theme, code);
+  const { color, shape } = lookOf(app.theme, scene, code);
   const mark = el("span", { style: `color: ${color}`, "aria-hidden": "true" }, `${GLYPHS[shape]} `);
   return el("span", {}, mark, scene.classes[code]);
 }

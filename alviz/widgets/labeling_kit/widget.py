@@ -19,13 +19,7 @@ from alviz.widgets.kit.results import result
 from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, flag
 from alviz.widgets.kit.work import Job, Work
-from alviz.widgets.labeling_kit.cards import (
-    Card,
-    Cards,
-    doubtful_cards,
-    find_doubts,
-    likely_matches,
-)
+from alviz.widgets.labeling_kit.cards import Card, Cards, Doubts, likely_matches
 from alviz.widgets.labeling_kit.journals import NO_JOURNAL, Journals
 from alviz.widgets.labeling_kit.model import brief, describe_session, fit_classes
 from alviz.widgets.labeling_kit.settings import (
@@ -61,7 +55,7 @@ class LabelingWidget(DataWidget):
     _session: Any = None
     _embedding: Generator[float, None, None] | None = None  # its remaining steps
     _former_encoder: Any = True
-    _doubts: dict[int, Any] | None = None  # as they were when last looked for
+    _doubts: Doubts | None = None  # until they are looked for
 
     def __init__(self, data: Any = None, **settings: Any) -> None:
         self._held: dict[str, Any] = {}  # the user's own strategies and encoders, by name
@@ -270,9 +264,8 @@ class LabelingWidget(DataWidget):
         scene = describe_session(session) | self._describe(card)
         if card is not None:
             scene["question"] |= self._cards.describe(card, session)
-        self._show(
-            scene | {"doubts": self._listed_doubts(), "journal": self._describe_journal()}, note
-        )
+        doubts = self._doubts and self._doubts.describe(session)
+        self._show(scene | {"doubts": doubts, "journal": self._describe_journal()}, note)
 
     def _act(self, change: Callable[[], object]) -> None:
         """Change the answers, and go on to the next card."""
@@ -342,22 +335,12 @@ class LabelingWidget(DataWidget):
         self._go_through(likely_matches(self._session))
 
     def _on_find_doubts(self) -> bool:
-        self._doubts = find_doubts(self._session)
+        self._doubts = Doubts(self._session)
         self._present(self._note)
         return True
 
     def _on_check_doubts(self, *, first: int) -> None:
-        self._go_through(doubtful_cards(self._session, self._doubts or {})[first:])
-
-    def _listed_doubts(self) -> list[tuple[int | None, int]] | None:
-        """Return each doubtful answer's position, and the number of the class suggested."""
-        if self._doubts is None:
-            return None
-        cards, numbers = (
-            doubtful_cards(self._session, self._doubts),
-            self._session.log.class_numbers,
-        )
-        return [(card.past, numbers[card.suggested]) for card in cards]
+        self._go_through(self._doubts.cards(self._session)[first:] if self._doubts else [])
 
     def _on_find(self, *, text: str) -> list[tuple[int, str]]:
         session = self._session

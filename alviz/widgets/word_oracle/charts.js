@@ -1,13 +1,14 @@
 // The word oracle's own charts: which words the model leans on, and how often a scheme hits.
 
 import { extent, percent } from "../kit/browser/numbers.js";
-import { classStyle } from "../kit/browser/theme.js";
+import { lookOf } from "../labeling_kit/session.js";
 
 /** @import { Chart } from "../kit/browser/chart.js" */
 /** @import { Scene } from "./view.js" */
 
 /** A column of bars for each class, in as many rows as fit. @param {Chart} chart @param {Scene} scene */
-export function drawStrongest(chart, { strongest, classes }) {
+export function drawStrongest(chart, scene) {
+  const { strongest, classes } = scene;
   const { em, baseline } = chart.theme;
   const room = chart.heading("The model’s strongest words", [
     { key: "band", label: "strength", color: baseline },
@@ -24,7 +25,7 @@ export function drawStrongest(chart, { strongest, classes }) {
   const shown = strongest.slice(0, across * down);
   const most = extent(strongest.flat().map(([, strength]) => strength))[1];
   shown.forEach((words, code) => {
-    const { color, shape } = classStyle(chart.theme, code);
+    const { color, shape } = lookOf(chart.theme, scene, code);
     const left = room.left + (code % across) * width;
     const top = room.top + Math.floor(code / across) * (count + 1) * step;
     const hidden = code === shown.length - 1 ? classes.length - shown.length : 0;

@@ -174,6 +174,7 @@ export class Player {
     const compared = game.oracle ? answers.slice(0, answers.length - (answers.length % round)) : [];
     /** @param {number[]} classes @param {number} code */
     const share = (classes, code) => classes.filter((c) => c === code).length / classes.length;
+    const isGuessing = new Set(predicted).size < 2;
     return {
       ...saved,
       readsMeaning: null,
@@ -202,11 +203,12 @@ export class Player {
       ),
       byClass: {
         answers: codes.map((code) => answers.filter((answer) => answer.code === code).length),
-        predicted: codes.map((code) => share(predicted, code)),
+        predicted: codes.map((code) => (isGuessing ? NaN : share(predicted, code))),
         recall: codes.map((code) => {
           const ofClass = predicted.filter((_, row) => game.truth[row] === code);
           return share(ofClass, code);
         }),
+        tested: codes.map((code) => [...game.truth].filter((each) => each === code).length),
         nTested: game.truth.length,
         caution: "",
       },

@@ -238,7 +238,8 @@ class WordOracle(LabelingWidget):
         described = describe(self._session, self._rivals, self.round_length)
         explained = explanation(self._session.learner.loop, self.sentence)
         first = "curve" if self._rivals or self.testing else "classes"
-        second = "schemes" if len(described["hitRates"]) > 1 else "words"
+        beside = "classes" if self.testing else "words"  # the test rows check the shares too
+        second = "schemes" if len(described["hitRates"]) > 1 else beside
         return described | {
             "question": card and describe_card(self._session, card.query),
             "effect": self._effect,

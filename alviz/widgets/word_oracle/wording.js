@@ -24,7 +24,7 @@ export function reasonFor(scheme, { lacking }) {
 
 /** @param {Session} session @param {Scene} scene */
 function opening({ app }, { answers, start = [], progress }) {
-  if (answers.length) return `The model has learnt from your ${counted(answers.length, "answer")}.`;
+  if (answers.length) return `You have given ${counted(answers.length, "answer")} so far.`;
   const from = start.length ? `It starts with ${counted(start.length, "labelled word")}` : "";
   const accuracy = app.covered ? NaN : (progress.accuracy ?? NaN);
   const gets = accuracy >= 0 ? `, and gets ${percent(accuracy, 1)} of unseen texts right` : "";
