@@ -134,8 +134,8 @@ class SemanticGRADS(DualModel):
         check_is_fitted(self)
         texts = X if hasattr(X, "__len__") else list(X)  # they are read twice
         words = self._features(sparse.csr_array(self.vectorizer_.transform(texts)))
-        # With no encoder, they may be the rows of a sparse matrix of word counts.
-        vectors = self.encoder_(texts) if self.encoder_ else np.empty((words.shape[0], 0))
+        # With no encoder, the texts may be a sparse matrix of word counts, which has no length.
+        vectors = _embedded(self.encoder_, texts if self.encoder_ else [""] * words.shape[0])
         return self._scores.decide(Embedded(words, vectors))
 
     def _adopt(self, training: Training, classes: Any, scores: Scores) -> Self:

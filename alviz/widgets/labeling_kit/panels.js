@@ -222,7 +222,7 @@ export function addClassTable(session) {
             ? `“Share” is the model’s estimate of the share of the ${noun} in the class.`
             : "The model knows too little yet to estimate the classes’ shares.",
           intervals && `The interval is corrected by ${tested}, and is the figure to report.`,
-          !byClass.nTested && session.scene.canTest && "Label a random test set to check it.",
+          !byClass.nTested && session.scene.canTest && "A random test set gives intervals.",
           isTested && "“Recall” counts the class’s held-out members that the model finds.",
         ];
         return [
