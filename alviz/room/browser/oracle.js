@@ -170,7 +170,7 @@ function drawRoomsCurve(chart, { scene: { curve }, answers }, length) {
   chart.begin({
     title: curve.title,
     x: axisWithRoom(chart, "words asked", length, ["the room"]),
-    y: accuracyAxis([low - 0.02, high + 0.02]),
+    y: accuracyAxis([low - 0.02, high + 0.02 + 0.1 * (high - low)]), // the schemes' names go on top
     legend: lines.slice(1).map((style) => ({ ...style, key: "line", label: "simulated oracle" })),
   });
   for (const [i, { scheme }] of answers.entries()) {

@@ -158,7 +158,7 @@ export function drawCurves(chart, { mixes, rivals, chosen, budget, nQueries }) {
   const shown = [...rivals, ...pure, ...(chosen ? [chosen] : [])];
   // The axes fit every mix, so that they stand still while the choice moves.
   const all = [...mixes, ...rivals];
-  const heights = all.flatMap((run) => [...extent(run.curve.mean), run.at(Infinity).high]);
+  const heights = all.flatMap((run) => extent(run.curve.low, run.curve.high));
   const dearest = extent(
     all.map((run) => run.finalCost),
     [nQueries],

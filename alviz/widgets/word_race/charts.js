@@ -127,11 +127,12 @@ export function drawLanes(chart, { classes, starts, length, lanes }, split, quer
     if (!hasWords) return;
 
     const y = strip.top + strip.height + 0.75 * em;
-    let x = right;
-    // The newest word stands at the right, as its cell does.
+    // The words end under the newest cell, or as far right of it as they need.
+    const needed = chart.textWidth(words[split].slice(0, query).join("")) + 1.6 * em * query;
+    let x = Math.min(room.left + Math.max(cell * query, needed), right);
     for (let q = query - 1; q >= 0; q--) {
       const [word, code] = [words[split][q], answers[q]];
-      const mark = code < 0 ? { color: baseline } : classStyle(theme, code);
+      const mark = code < 0 ? { color: theme.ink } : classStyle(theme, code);
       const text = {
         bold: code >= 0,
         color: mark.color,
