@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from alviz.course._lesson import outputs_of
+from alviz.course._lesson import options_of, outputs_of
 from alviz.course._slides import LETTERS, Slide, plain_text
 from alviz.widgets.kit import assets, page
 
@@ -61,8 +61,10 @@ def reveal_file(name: str) -> str:
 
 
 def _title_slide(name: str, title: str, slides: Sequence[Slide], notice: str) -> str:
-    lessons = dict.fromkeys(slide.lesson.title.split(". ", 1)[-1] for slide in slides)
-    outline = "".join(f"<li>{html.escape(lesson)}</li>" for lesson in lessons)
+    lessons = dict.fromkeys(slide.lesson for slide in slides)
+    classes = list(filter(None, (options_of(each.notebook).get("class_title") for each in lessons)))
+    parts = classes if len(classes) > 1 else [each.title.split(". ", 1)[-1] for each in lessons]
+    outline = "".join(f"<li>{html.escape(part)}</li>" for part in parts)
     minutes = sum(slide.minutes for slide in slides)
     return (
         f'<section><div class="slide opening"><div><p class="kicker">{html.escape(name)}</p>'

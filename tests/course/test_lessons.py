@@ -16,7 +16,9 @@ import pytest
 from playwright.sync_api import expect
 
 from alviz.cli import main
-from alviz.course._lesson import Lesson
+from alviz.course._deck import _title_slide
+from alviz.course._export import decks_of
+from alviz.course._lesson import Lesson, read_lessons
 from alviz.course._slides import slides_of
 from tests.browser import lab
 from tests.course import decks
@@ -113,6 +115,15 @@ def test_each_slide_fits_and_each_press_changes_it(exported, browser_path):
                 assert now != before, (number, press)
                 before = now
             assert errors == []
+
+
+def test_the_one_lecture_form_fits_a_lecture_and_names_its_four_parts():
+    *classes, lecture = decks_of(read_lessons(ROOT / "notebooks")).values()
+    assert len(lecture.slides) < 45
+    assert 75 <= sum(slide.minutes for slide in lecture.slides) <= 90
+    assert lecture.slides[-1] == classes[-1].slides[-1]  # the summary of the course
+    opening = _title_slide(*lecture, notice="")
+    assert re.findall("<li>(.*?)</li>", opening) == [deck.title for deck in classes]
 
 
 def test_the_tour_links_every_lesson_and_no_link_is_dead():

@@ -9,7 +9,8 @@ def claims(stopping, unchanged, right, scores, tests, covers, settings, utilitie
     loop = stopping._now.loop
     *_, picks = loop.play("margin", 1)
     assert len(loop.task.test_codes) == 300
-    assert loop.curve(picks, [0, 10, 30]).scores == pytest.approx([0.68, 0.89, 0.97], abs=0.011)
+    accuracy = loop.curve(picks, [0, 10, 20, 30]).scores
+    assert accuracy == pytest.approx([0.68, 0.89, 0.93, 0.97], abs=0.011)
 
     assert [unchanged[-1], right[-1]] == pytest.approx([98, 81], abs=0.6)
     trained, asked, sampled, unseen = scores.mean()
