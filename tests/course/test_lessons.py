@@ -108,9 +108,11 @@ def test_each_slide_fits_and_each_press_changes_it(exported, browser_path):
     for deck in found:
         with lab.chromium(browser_path) as browser:
             page, errors = decks.open_deck(browser, deck.as_uri(), offline=True)
-            before = None
+            before, plans = None, page.evaluate("JSON.parse(deck.textContent).slides")
             for number, press, slide in decks.give(page):
                 assert decks.faults_of(slide) == [], (number, press)
+                if plans[number].get("settings", {}).get("show_controls") is False:
+                    expect(slide.locator(".alviz-bar")).to_be_hidden()
                 now = [slide.get_attribute("data-stage"), slide.locator(".slide").inner_html()]
                 assert now != before, (number, press)
                 before = now

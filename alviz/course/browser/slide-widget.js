@@ -27,6 +27,7 @@ export class SlideWidget {
     const start = { ...settings, presentation: false, reveal: false };
     this.app ??= render(this.node, this.module, state, start);
     const app = await this.app;
+    app.bar.hidden = !app.get("show_controls"); // the clicker does the work of its buttons
     const wanted = Math.min(nSteps, steps.length);
     while (this.#undoing.length > wanted) take(app, this.#undoing.pop() ?? 0);
     if (isCovered !== this.#isCovered)
