@@ -17,7 +17,7 @@ import {
   utilityKey,
 } from "../plane_kit/plane.js";
 import { drawThumbnail } from "./things.js";
-import { captionOf, describePoint, versionSpace } from "./words.js";
+import { captionOf, describeBeliefs, describePoint, versionSpace } from "./words.js";
 
 /** @import { App } from "../kit/browser/app.js" */
 /** @import { Chart, Entry } from "../kit/browser/chart.js" */
@@ -181,14 +181,16 @@ function beginGame(chart, picture, legend, isCovered) {
 
 /** @param {App} app @param {Chart} chart @param {Picture} picture @param {number} cursor @returns {Placing[]} */
 export function drawModel(app, chart, picture, cursor) {
-  const { task, advice } = picture;
+  const { task } = picture;
   const { theme } = chart;
+  const isFound = task.is_threshold && versionSpace(picture, picture.picks.length).size === 1;
+  const advice = app.covered || isFound ? null : picture.advice[0];
   /** @type {(Entry | false)[]} */
   const legend = [
     { label: "no label yet", color: theme.baseline, size: 0.2 },
     ...(task.pictures && !task.is_search ? [] : classKeys(theme, task.classes, 20)),
-    !app.covered && {
-      label: `${brief(advice[0].title, 18)} would ask`,
+    advice !== null && {
+      label: `${brief(advice.title, 18)} would ask`,
       hollow: true,
       size: 0.4,
       shape: task.pictures ? "square" : "circle",
@@ -199,7 +201,7 @@ export function drawModel(app, chart, picture, cursor) {
     chart.begin({
       title:
         chart.isStage && chart.width > 36 * theme.em
-          ? "What the model believes: the stronger the colour, the surer it is"
+          ? `What the model believes: ${describeBeliefs(picture, app.covered)}`
           : "What the model believes",
       legend: chart.isStage ? legend : [],
       x: { label: task.axes[0], span: xSpan, ticks: isMap(task) ? [] : undefined },
@@ -227,7 +229,7 @@ export function drawModel(app, chart, picture, cursor) {
   // In the game, the boundary is the strategy's next pick.
   if (!isMap(task) && !(task.is_threshold && app.covered))
     drawBoundary(chart, box, predicted, task.grid[0], { width: 1.5, role: "boundary" });
-  const planes = [drawPool(app, chart, picture, box, app.covered ? null : advice[0])];
+  const planes = [drawPool(app, chart, picture, box, advice)];
   drawTip(app, chart, picture, planes, cursor);
   return planes;
 }
@@ -296,6 +298,7 @@ export function drawCurves(app, chart, { own, played, band, advice, measure }) {
     })),
     { curve: own, style: { label: "you", color: theme.ink, width: 2.6 } },
   ].filter(({ curve }) => curve);
+  const named = lines.filter(({ curve }) => curve !== own || own.counts.length > 1 || app.covered);
   /** @param {Iterable<number> | undefined} scores */
   const heights = (scores) =>
     Array.from(scores ?? [], (s) => (countsThresholds ? Math.log2(s) : s));
@@ -306,7 +309,7 @@ export function drawCurves(app, chart, { own, played, band, advice, measure }) {
   chart.begin({
     title: CURVE_TITLES[measure],
     legend: [
-      ...lines.map(({ style }) => /** @type {Entry} */ ({ key: "line", ...style })).reverse(),
+      ...named.map(({ style }) => /** @type {Entry} */ ({ key: "line", ...style })).reverse(),
       {
         key: "band",
         label: chart.isStage ? "random: the median and middle 80% of 20 runs" : "random",

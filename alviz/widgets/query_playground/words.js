@@ -19,6 +19,13 @@ export function versionSpace({ task, picks, answers }, count) {
   return { low, high, size: Math.max(high - low, 0) };
 }
 
+/** How to read the model's picture, or how good it has become. @param {Picture} picture @param {boolean} isCovered */
+export function describeBeliefs({ picks, accuracy, measure }, isCovered) {
+  if (isCovered || !picks.length || accuracy === null || measure !== "accuracy")
+    return "the stronger the colour, the surer it is";
+  return `${percent(accuracy)} right, with ${counted(picks.length, "label")} bought`;
+}
+
 /** @param {Picture} picture */
 function describeGame(picture) {
   const { task, picks } = picture;

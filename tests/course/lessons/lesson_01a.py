@@ -53,6 +53,7 @@ def tries(game, noisy):
         expect_said(game, f"can still be in {left} gaps")
     step(game, 1)
     expect_said(game, "After 6 labels, one threshold is left")
+    expect(part(game, "picked", "model")).to_have_count(0)
     yield
 
     (left, _), (right, _) = sorted(centres(noisy, "labeled", "model"))

@@ -56,6 +56,8 @@ def tries(strays, ahead, batch):
     choose(ahead, "strategy", "Expected error")
     step(ahead, 3)
     expect_said(ahead, "With 3 labels bought, the model gets 94%")
+    if ahead.page.viewport_size["width"] > 1000:  # a phone has room only for the short title
+        expect(part(ahead, "title", "model")).to_contain_text("94% right, with 3 labels bought")
     yield
 
     press(batch, "Reveal")
