@@ -10,7 +10,7 @@ from scipy.spatial.distance import pdist
 
 import alviz
 from alviz.papers import guo2010
-from tests.browser.lab import part
+from tests.browser.lab import part, wait_for_frames
 
 MOONS = alviz.load_table("moons", n_samples=40).X
 
@@ -107,6 +107,7 @@ def a_twin_draws_the_optimum_to_a_rim():
 
 
 def centre(playground, row):
+    wait_for_frames(playground.page)  # a new sentence may move the chart
     playground.locator("[data-chart=plane]").scroll_into_view_if_needed()
     return playground.evaluate(
         """(root, row) => {
