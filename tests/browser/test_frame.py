@@ -8,9 +8,9 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from alviz.course._deck import reveal_file
 from alviz.widgets.kit.page import fragment, write_page
 from tests.browser import lab
+from tests.browser.framed import write_deck_around
 from tests.browser.lab import enlarge, open_settings, part, settled
 from tests.kit.counter import Counter
 
@@ -93,19 +93,10 @@ def test_saved_variants_work_and_a_follower_follows(browser, tmp_path):
 
 
 def test_one_clicker_runs_through_a_slide_deck_and_the_page_in_it(browser, tmp_path):
-    for name in ("reveal.js", "reveal.css"):
-        (tmp_path / name).write_text(reveal_file(f"dist/{name}"), encoding="utf-8")
-    Counter(presentation=True).to_html(tmp_path / "page.html")
-    (tmp_path / "deck.html").write_text(
-        '<!doctype html><link rel="stylesheet" href="reveal.css"><div class="reveal">'
-        '<div class="slides"><section>Before</section>'
-        '<section><iframe src="page.html" width=960 height=600 data-autoplay></iframe></section>'
-        '<section>After</section></div></div><script src="reveal.js"></script>'
-        '<script>Reveal.initialize({ transition: "none" })</script>'
-    )
+    deck = write_deck_around(Counter(presentation=True), tmp_path)
     with browser.new_context(offline=True) as context:
         page = context.new_page()
-        page.goto((tmp_path / "deck.html").as_uri())
+        page.goto(deck.as_uri())
         widget = page.frame_locator("iframe").locator(".alviz")
         slide = page.locator("section.present")
         expect(slide).to_have_text("Before")
@@ -119,9 +110,7 @@ def test_one_clicker_runs_through_a_slide_deck_and_the_page_in_it(browser, tmp_p
             expect(slide).to_have_text(last)
 
         first = tmp_path / "first.html"
-        first.write_text(
-            (tmp_path / "deck.html").read_text().replace("<section>Before</section>", "")
-        )
+        first.write_text(deck.read_text().replace("<section>Before</section>", ""))
         page.goto(first.as_uri())
         expect(settled(widget)).to_be_focused()
         page.keyboard.press("PageDown")

@@ -1,8 +1,6 @@
 """The oracle's saved page, which plays with no Python."""
 
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -10,6 +8,7 @@ from playwright.sync_api import expect
 import alviz
 from alviz.widgets.kit.page import fragment, write_page
 from tests.browser.answering import HOSTILE, downloaded, expect_standing, press, volunteer
+from tests.browser.framed import write_deck_around
 from tests.browser.lab import enlarge, part, settled
 
 SCHEMES = ["certainty", "uncertainty", "variance", "random", "turns"]
@@ -129,22 +128,11 @@ def test_answers_outlast_a_reload_stay_with_their_oracle_and_are_handed_in(brows
 
 
 def test_a_clicker_carries_a_deck_past_the_oracle_and_back_and_changes_no_answer(browser, tmp_path):
-    reveal = Path(__file__).parents[2] / "node_modules" / "reveal.js" / "dist"
-    for name in ("reveal.js", "reveal.css"):
-        shutil.copy(reveal / name, tmp_path)
     oracle = alviz.WordOracle(journal=False, max_words=200, presentation=True)
-    oracle.to_html(tmp_path / "page.html")
-    oracle.close()
-    (tmp_path / "deck.html").write_text(
-        '<!doctype html><link rel="stylesheet" href="reveal.css"><div class="reveal">'
-        '<div class="slides"><section>Before</section>'
-        '<section><iframe src="page.html" width=960 height=600 data-autoplay></iframe></section>'
-        '<section>After</section></div></div><script src="reveal.js"></script>'
-        '<script>Reveal.initialize({ transition: "none" })</script>'
-    )
+    deck = write_deck_around(oracle, tmp_path)
     with browser.new_context(offline=True) as context:
         page = context.new_page()
-        page.goto((tmp_path / "deck.html").as_uri())
+        page.goto(deck.as_uri())
         widget = page.frame_locator("iframe").locator(".alviz")
         slide = page.locator("section.present")
         expect(slide).to_have_text("Before")

@@ -1,5 +1,6 @@
 """The playground's points: a sample of the data, the user's edits to it, and its scores."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -51,7 +52,7 @@ class Board:
     def entropy(self, is_chosen: Bools) -> float:
         """Return the joint entropy of some points (equation 4), in nats."""
         block = self.problem.sigma[np.ix_(is_chosen, is_chosen)]
-        return float(np.linalg.slogdet(2 * np.pi * np.e * block).logabsdet) / 2
+        return float(np.linalg.slogdet(2 * math.pi * math.e * block).logabsdet) / 2
 
     def greedy_batch(self, size: int) -> Ints:
         """Return the batch that greedy builds."""
