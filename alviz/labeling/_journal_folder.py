@@ -81,7 +81,7 @@ def _described(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class FoundJournal:
-    """A journal about the data at hand."""
+    """A journal about the data at hand, or about other data of its name."""
 
     path: Path
     n_answers: int
@@ -106,6 +106,14 @@ class FoundJournal:
         return is_busy(self.path)
 
 
+class _Survey(NamedTuple):
+    """The journals in one place."""
+
+    found: list[FoundJournal]  # those about the data
+    namesakes: list[FoundJournal]  # those with answers on other data of its name, newest first
+    notices: list[str]  # sentences on those of its name that do not open
+
+
 class JournalFolder:
     """The journals within one widget's reach.
 
@@ -127,6 +135,8 @@ class JournalFolder:
         self._is_visitor = bool(visitor)
         self._left_behind: list[FoundJournal] = []  # in the folders where the notebook was before
         self._named: Path | None = None  # the journal that the user named, if she did
+        self._opened: Path | None = None  # the journal of the latest session
+        self.namesakes: list[FoundJournal] = []  # on other data of its name, like an older export
 
     def open(
         self,
@@ -148,7 +158,7 @@ class JournalFolder:
         """
         named = None if journal is True else absolute(journal)
         log = AnswerLog(session_type.LEARNER.KIND, data)
-        found, notices = self._survey(log, named or self._folder)
+        found, namesakes, notices = self._survey(log, named or self._folder)
         is_chosen = bool(afresh or reopen or upload)
         resumed = None if is_chosen else self._to_resume(found, named)
         if reopen is not None:
@@ -180,6 +190,9 @@ class JournalFolder:
             raise
         assert session.journal is not None
         self._owner, self._named, session.journal.opened_by = owner, named, self._run
+        # The widget itself tells of the session that it has just left.
+        self.namesakes = [each for each in namesakes if each.path != self._opened]
+        self._opened = path
         if not is_chosen:
             session.notices += notices + self._look_around(session, found)
         return session
@@ -188,7 +201,7 @@ class JournalFolder:
         """Return the other journals that hold answers about a session's data, newest first."""
         if session.journal is None:
             return []
-        found = self._survey(session.log, self._named or self._folder)[0] + self._left_behind
+        found = self._survey(session.log, self._named or self._folder).found + self._left_behind
         others = [each for each in found if each.n_answers and each.path != session.journal.path]
         return sorted(others, key=lambda each: each.time, reverse=True)
 
@@ -216,6 +229,13 @@ class JournalFolder:
             notices.append(f"{count} on this data can be reopened.")
         if folders := dict.fromkeys(str(each.path.parent) for each in self._left_behind):
             notices.append(f"This notebook has answers on this data in {' and '.join(folders)}.")
+        if not session.answers and self.namesakes:
+            latest = self.namesakes[0]
+            count = "1 answer" if latest.n_answers == 1 else f"{latest.n_answers:,} answers"
+            notices.append(
+                f"This is a new session: the earlier one, {latest.name} with {count}, was on other "
+                "rows. To get its answers, load the data as it was then, or download its journal."
+            )
         return notices + ["See Settings, Earlier sessions."] * bool(notices)
 
     def _in_other_places(self, log: AnswerLog) -> Iterable[FoundJournal]:
@@ -225,16 +245,13 @@ class JournalFolder:
             if place.name != here.name or place == here:
                 continue
             with suppress(OSError):  # its drive may be gone
-                for each in self._survey(log, place)[0]:
+                for each in self._survey(log, place).found:
                     if each.n_answers and each.owner and self._owner.shares_notebook(each.owner):
                         yield replace(each, aside=f"left in {each.path.parent}")
 
-    def _survey(self, log: AnswerLog, place: Path) -> tuple[list[FoundJournal], list[str]]:
-        """Return the journals about the data, and sentences on its namesakes that do not open.
-
-        place is a folder, or a journal that the user named.
-        """
-        prefix, found, notices = self._prefix(log), [], []
+    def _survey(self, log: AnswerLog, place: Path) -> _Survey:
+        """Read the journals in a folder, or those beside a journal that the user named."""
+        prefix, found, namesakes, notices = self._prefix(log), [], [], []
         paths = sorted(place.glob("*.jsonl") if place.is_dir() else _series(place))
         for path in paths:
             is_namesake = path.parent != place or path.name.startswith(prefix)
@@ -249,7 +266,9 @@ class JournalFolder:
             if is_same_data(lines, log.identities):
                 is_copy = any(_is_copy(path, other) for other in (place, *paths))
                 found.append(replace(listed, aside="a sync tool's copy") if is_copy else listed)
-        return found, notices
+            elif is_namesake and listed.n_answers:
+                namesakes.append(replace(listed, aside="on other rows"))
+        return _Survey(found, sorted(namesakes, key=lambda each: each.time, reverse=True), notices)
 
     def _to_resume(self, found: list[FoundJournal], named: Path | None) -> FoundJournal | None:
         """Return the journal last turned to, among this widget's. An empty one displaces none."""

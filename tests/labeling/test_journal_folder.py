@@ -124,6 +124,20 @@ def test_sessions_are_found_after_an_edit_and_after_other_data(kernel):
     assert rows(kernel.open(session.data, reopen=earlier.path)) == [0]
 
 
+def test_a_new_session_on_the_next_export_names_the_latest_until_it_has_answers(kernel):
+    def export(month):
+        return loaded("table", sheet().assign(age=range(40), amount=range(month, month + 40)))
+
+    kernel.widget(labels=[1])
+    latest = kernel.restart().run().widget(export(500), labels=[1, 2]).journal.path
+    for labels in ([], [3]):
+        session = kernel.restart().run().widget(export(900), labels=labels)
+        assert rows(session) == labels
+        assert f"{latest.name} with 2 answers" in " ".join(session.notices)
+    assert latest.name not in " ".join(kernel.restart().run().widget(export(900)).notices)
+    assert [each.n_answers for each in kernel.folder.namesakes] == [2, 1]
+
+
 def test_a_failed_upload_or_start_displaces_nothing(kernel, monkeypatch):
     def fill_disk(*_):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -57,4 +57,12 @@ def test_every_label_is_on_its_row_after_the_file_has_changed(job, ask):
     predicted = widget.to_pipeline().predict(unseen["text"] if job == "texts" else unseen)
     assert (set(predicted), len(predicted)) == (set(classes), len(unseen))
 
-    assert sitting(rows[90:170].set_axis(names), 0)[1] == []  # next month's export
+    old = widget._session.journal.path
+    widget, kept = sitting(rows[90:170].set_axis(names), 0)  # next month's export
+    journal = widget._shown["journal"]
+    assert kept == []
+    assert f"{old.name} with 30 answers" in " ".join(journal["notices"])
+    (earlier,) = journal["earlier"]
+    assert (earlier["title"], earlier["canOpen"]) == ("30 answers (on other rows)", False)
+    assert widget._on_download_earlier(name=earlier["name"]).content == old.read_bytes()
+    assert len(sitting(second, 0)[1]) == 25

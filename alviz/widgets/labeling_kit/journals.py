@@ -28,6 +28,7 @@ class Journals:
         self._call, self._visitor = call, ""
         self._folders: dict[bool, JournalFolder] = {}  # by whether their journals are kept
         self._earlier: list[FoundJournal] = []
+        self._namesakes: list[FoundJournal] = []
         self._left: dict[Path, str] = {}  # journals of other data that this widget has worked on
 
     @property
@@ -59,7 +60,7 @@ class Journals:
                 f"Your earlier answers use the classes {error.classes}, so this is a new session. "
                 "To go on with them, see Settings, Earlier sessions; you can then rename a class."
             )
-        self._earlier = folder.others(session)
+        self._earlier, self._namesakes = folder.others(session), folder.namesakes
         self._left.pop(session.journal.path, None)
         return session
 
@@ -101,9 +102,9 @@ class Journals:
             each.path: {
                 "title": _title(each),
                 "time": each.time,
-                "canOpen": not each.is_busy,
+                "canOpen": each in self._earlier and not each.is_busy,
             }
-            for each in self._earlier
+            for each in self._earlier + self._namesakes
         }
         for path, title in self._left.items():
             found.setdefault(path, {"title": title, "time": None, "canOpen": False})
