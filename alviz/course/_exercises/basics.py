@@ -1,5 +1,6 @@
 """The exercises on the basic loop and its strategies: lessons 1a to 1d."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -67,11 +68,11 @@ def _margins(P: Floats) -> Floats:
     return ordered[:, -1] - ordered[:, -2]
 
 
-def _entropy(P: Floats, base: float = np.e) -> Floats:
+def _entropy(P: Floats, base: float = math.e) -> Floats:
     return np.asarray(stats.entropy(P, base=base, axis=-1))
 
 
-def _bald(P: Floats, base: float = np.e) -> Floats:
+def _bald(P: Floats, base: float = math.e) -> Floats:
     return np.asarray(_entropy(P.mean(axis=0), base) - _entropy(P, base).mean(axis=0))
 
 
