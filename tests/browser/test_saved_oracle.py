@@ -1,6 +1,7 @@
 """The oracle's saved page, which plays with no Python."""
 
 import json
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -21,6 +22,20 @@ def small_oracle(n_classes=2, **settings):
         y = ["funny" if "comedy" in text else label for text, label in zip(texts, y, strict=True)]
     paper = {"model": "grads", "interleave": 0, "word_scheme": "certainty", "max_words": 500}
     return alviz.WordOracle(alviz.Corpus(texts, y), journal=False, **paper, **settings)
+
+
+@pytest.mark.parametrize("n_classes", [8, 24])
+def test_at_the_side_the_question_stays_in_view_with_the_last_button(saved_page, n_classes):
+    classes = [f"account topic {letter}" for letter in "abcdefghijklmnopqrstuvwx"[:n_classes]]
+    texts = ["my parcel is late", "the parcel never came", "the invoice is late"]
+    settings = {"encoder": None, "journal": False, "panels": ["classes", "question", "words"]}
+    with closing(alviz.WordOracle(texts, classes=classes, **settings)) as oracle:
+        widget = saved_page(oracle, include_texts=True)
+    last = widget.locator(".alviz-answers button").last
+    last.scroll_into_view_if_needed()
+    for node in (last, widget.locator(".alviz-question")):
+        expect(node).to_be_in_viewport(ratio=0.95)
+    assert widget.locator(".alviz-card").evaluate("card => card.scrollHeight <= card.clientHeight")
 
 
 def heights(widget, role):
