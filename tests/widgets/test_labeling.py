@@ -399,7 +399,7 @@ def topic_encoder(seen):
 def many_steps(monkeypatch):
     """Embed as in a notebook, where labelling begins at once."""
     monkeypatch.setattr("alviz.widgets.labeling_kit.widget.shell", object)
-    monkeypatch.setattr("alviz.widgets.labeling_kit.widget._FIRST_SECONDS", 0)
+    monkeypatch.setattr("alviz.widgets.labeling_kit.embedding._FIRST_SECONDS", 0)
     monkeypatch.setattr("alviz.datasets._embeddings._STEP_SECONDS", 0.002)
     monkeypatch.setattr("alviz.datasets._embeddings._TEXTS_AT_ONCE", 5)
 

@@ -1,10 +1,8 @@
 """The base of the two widgets that take labels from a person."""
 
-import time
 import weakref
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from inspect import GEN_CLOSED, getgeneratorstate
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
@@ -20,6 +18,7 @@ from alviz.widgets.kit.scene import Scene
 from alviz.widgets.kit.settings import Setting, flag
 from alviz.widgets.kit.work import Job, Work
 from alviz.widgets.labeling_kit.cards import Card, Cards, Doubts, likely_matches
+from alviz.widgets.labeling_kit.embedding import READING, BackgroundEmbedding
 from alviz.widgets.labeling_kit.journals import NO_JOURNAL, Journals
 from alviz.widgets.labeling_kit.model import brief, describe_session, fit_classes
 from alviz.widgets.labeling_kit.settings import (
@@ -34,8 +33,6 @@ if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
 _N_LISTED = 3  # answers that are in view, however small their panel is
-_FIRST_SECONDS = 1.0  # of embedding, before the first question; enough for few or cached texts
-_READING = "Reading the texts for their meaning"
 
 
 class LabelingWidget(DataWidget):
@@ -53,7 +50,6 @@ class LabelingWidget(DataWidget):
     testing = flag(False)
 
     _session: Any = None
-    _embedding: Generator[float, None, None] | None = None  # its remaining steps
     _former_encoder: Any = True
     _doubts: Doubts | None = None  # until they are looked for
 
@@ -65,6 +61,7 @@ class LabelingWidget(DataWidget):
         names = ("classes", "encoder", *self._fixed_at_opening, *self._changeable)
         call = {name: settings[name] for name in names if name in settings}
         self._journals, self._cards = Journals(call), Cards()
+        self._embedding = BackgroundEmbedding()
         self._given = set(call)  # the settings that the user chose, rather than defaults
         self._applied: dict[str, Any] = {}  # the settings that the session is known to have
         self._classes_of = weakref.WeakKeyDictionary[Any, Any]()  # each of the user's data sets
@@ -129,8 +126,8 @@ class LabelingWidget(DataWidget):
             self._journals.close()
 
     def _release(self) -> None:
-        self._embedding = None
         if self._session is not None:
+            self._embedding.drop()
             self._session.close()
 
     def _default_panels(self) -> Sequence[str]:
@@ -164,7 +161,7 @@ class LabelingWidget(DataWidget):
         if "encoder" in changed:
             self._session.configure(encoder=self._argument("encoder"))
         if changed & {"encoder", "model"}:
-            self._embedding = None
+            self._embedding.drop()
         return {name: self._argument(name) for name in self._changeable if name in changed}
 
     def _open(self, **how: Any) -> None:
@@ -183,11 +180,7 @@ class LabelingWidget(DataWidget):
             self._journals.leave(former, session)
         self._settle(**self._settings_in_force())
         self._adopt_classes()
-        self._embedding = session.embeddings.steps()
-        deadline = time.monotonic() + _FIRST_SECONDS
-        for _ in self._embedding:
-            if time.monotonic() > deadline:
-                break
+        self._embedding.begin(session.embeddings)
 
     def _after_opening(self) -> None:
         """Forget whatever belonged to the session or the classes before."""
@@ -219,16 +212,12 @@ class LabelingWidget(DataWidget):
         """Embed the texts, while labelling goes on with words alone."""
         if self._session.embeddings.is_waiting:
             self._present()
-            # An answer starts this job again, and the steps go on from where they were.
-            if self._embedding is None or getgeneratorstate(self._embedding) == GEN_CLOSED:
-                self._embedding = self._session.embeddings.steps()
-            for share in self._embedding:
-                yield share, _READING
+            yield from self._embedding.go_on(self._session.embeddings)
             if not self._session.log.is_closed:
                 self._cards.keep_question()
 
     def _on_cancel(self) -> None:
-        if self._work is not None and self._work.progress[1] == _READING:
+        if self._work is not None and self._work.progress[1] == READING:
             self._session.notices.append(
                 "Stopped. The model learns from words alone, until you tick “use the texts’ "
                 "meaning” under Settings."
