@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import time
 import uuid
+import weakref
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -127,6 +128,8 @@ class JournalFolder:
     ) -> None:
         self._owner, self._run = _present_owner(call)
         self._temporary = tempfile.TemporaryDirectory() if temporary else None
+        if self._temporary:  # a widget may be dropped unclosed, which is worth no warning
+            weakref.finalize(self, self._temporary.cleanup)
         # The folder's name is on the screen, so it must not give the secret away.
         kept = (
             DEFAULT_FOLDER / f"visitor-{fingerprint(visitor)[:24]}" if visitor else DEFAULT_FOLDER

@@ -239,6 +239,13 @@ def test_format_1_is_named_while_it_cannot_be_matched_and_resumed_once_it_can(ke
     assert len(widget(TICKETS).answers) == len(widget(TICKETS[::-1]).answers) == 6
 
 
+def test_a_temporary_folder_that_was_never_closed_goes_without_a_warning():
+    folder = JournalFolder({}, temporary=True)
+    place = folder._folder
+    del folder
+    assert not place.exists()
+
+
 def test_a_temporary_folder_holds_nothing_open_since_windows_could_not_delete_it():
     folder = JournalFolder({}, temporary=True)
     session = folder.open(BatchSession, DATA, True, {"classes": CLASSES})
