@@ -7,7 +7,6 @@ matrix that reorders U, so that its last b rows, M_b, pick out the batch.
 Nothing here checks its arguments or is tuned for speed: `alviz.select_batch` does both.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -53,7 +52,7 @@ def log_det(S: Array) -> float:
 
 def entropy(Sigma: Array, Q: Points) -> float:
     """Return H(f_Q) = ½ ln((2πe)^m |Σ_QQ|) for the m points Q (equation 4)."""
-    return float(len(Q) * np.log(2 * np.pi * math.e) + log_det(_block(Sigma, Q))) / 2
+    return float(len(Q) * np.log(2 * np.pi * np.exp(1)) + log_det(_block(Sigma, Q))) / 2
 
 
 def mutual_information(Sigma: Array, L: Points) -> float:

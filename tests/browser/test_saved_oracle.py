@@ -94,10 +94,10 @@ def test_texts_without_labels_get_predictions_but_no_accuracy(saved_page):
     oracle = alviz.WordOracle(texts, classes=["neg", "pos"], model="robust", journal=False)
     widget = saved_page(oracle, include_texts=True)
     oracle.close()
-    expect(part(widget, "predicted")).to_have_text(["–", "–"])
     volunteer(widget, "superb", "2")
     volunteer(widget, "awful", "1")
-    expect(part(widget, "predicted")).to_have_text(["40%", "60%"])
+    expect(part(widget, "count")).to_have_text(["1", "1"])
+    expect(part(widget, "predicted")).to_have_count(0)  # a count of winners is no class share
     expect(part(widget, "sentence")).to_contain_text("of 10 predictions.")
 
 

@@ -193,12 +193,12 @@ export function addClassTable(session) {
     app.panel("classes", () => {
       const { classes, byClass, noun } = session.scene;
       const isTested = byClass.nTested > 0 && !app.covered;
-      const intervals = isTested && byClass.intervals;
+      const [shares, intervals] = [byClass.predicted, isTested && byClass.intervals];
       part.show([classes, byClass, isTested, app.theme.paper], () => {
         const titles = [
           "Class",
           "Labels",
-          "Share",
+          ...(shares ? ["Share"] : []),
           ...(intervals ? ["95% interval"] : []),
           ...(isTested ? ["Recall"] : []),
         ];
@@ -210,7 +210,7 @@ export function addClassTable(session) {
             {},
             el("td", {}, className(session, code)),
             el("td", { "data-role": "count" }, `${byClass.answers[code]}`),
-            shareCell(byClass.predicted[code], color, "predicted"),
+            shares && shareCell(shares[code], color, "predicted"),
             intervals && el("td", { "data-role": "share-interval" }, stretch(intervals[code])),
             isTested && shareCell(recall, color, "recall", `${Math.round(recall * size)}/${size}`),
           );
@@ -218,9 +218,11 @@ export function addClassTable(session) {
         const tested = counted(byClass.nTested, `held-out ${noun.slice(0, -1)}`);
         const notes = [
           byClass.caution,
-          Number.isFinite(byClass.predicted[0])
-            ? `“Share” is the model’s estimate of the share of the ${noun} in the class.`
-            : "The model knows too little yet to estimate the classes’ shares.",
+          shares
+            ? Number.isFinite(shares[0])
+              ? `“Share” is the model’s estimate of the share of the ${noun} in the class.`
+              : "The model knows too little yet to estimate the classes’ shares."
+            : "Estimating the classes’ shares needs Python.",
           intervals && `The interval is corrected by ${tested}, and is the figure to report.`,
           !byClass.nTested && session.scene.canTest && "A random test set gives intervals.",
           isTested && "“Recall” counts the class’s held-out members that the model finds.",

@@ -57,7 +57,7 @@ import { classStyle } from "../kit/browser/theme.js";
  * @property {boolean} canTest  Whether a held-out row still lacks an answer.
  * @property {boolean} canUndo
  * @property {boolean} canRedo
- * @property {Record<"answers" | "predicted" | "recall" | "tested", Numbers> & {intervals?: (number | null)[][], nTested: number, caution: string}} byClass
+ * @property {Record<"answers" | "recall" | "tested", Numbers> & {predicted: Numbers | null, intervals?: (number | null)[][], nTested: number, caution: string}} byClass
  * @property {Curve} curve
  * @property {Journal} journal
  * @property {string[]} panels

@@ -174,7 +174,6 @@ export class Player {
     const compared = game.oracle ? answers.slice(0, answers.length - (answers.length % round)) : [];
     /** @param {number[]} classes @param {number} code */
     const share = (classes, code) => classes.filter((c) => c === code).length / classes.length;
-    const isGuessing = new Set(predicted).size < 2;
     return {
       ...saved,
       readsMeaning: null,
@@ -203,7 +202,7 @@ export class Player {
       ),
       byClass: {
         answers: codes.map((code) => answers.filter((answer) => answer.code === code).length),
-        predicted: codes.map((code) => (isGuessing ? NaN : share(predicted, code))),
+        predicted: null, // this model has no probabilities, and counting its winners misleads
         recall: codes.map((code) => {
           const ofClass = predicted.filter((_, row) => game.truth[row] === code);
           return share(ofClass, code);

@@ -39,8 +39,7 @@ def tries(oracle, race):
     volunteer(oracle, "excellent", "2")
     expect(part(oracle, "count")).to_have_text(["1", "1"])
     expect(part(oracle, "word-1").first).to_have_text("excellent")
-    shares = part(oracle, "predicted").all_text_contents()
-    assert [20 < int(share[:-1]) < 80 for share in shares] == [True, True]
+    expect(oracle).to_contain_text("Estimating the classes’ shares needs Python.")
     press(oracle, "0")
     expect_standing(oracle, "3 answers")
     yield
