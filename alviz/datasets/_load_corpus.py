@@ -137,7 +137,13 @@ def load_corpus(
         texts = _join(rows, titles)
         unused = tuple(title for title in added if title not in titles)
         as_typed = Sheet(
-            rows.frame, rows.lines, tuple(titles), tuple(label_titles), unused, rows.sheet_rows
+            rows.frame,
+            rows.lines,
+            tuple(titles),
+            tuple(label_titles),
+            unused,
+            rows.sheet_rows,
+            rows.folder,
         )
         stop_words = "default" if is_auto else stop_words
     corpus = Corpus(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ class Sheet:
     label_titles: tuple[Any, ...] = ()
     added_titles: tuple[Any, ...] = ()  # those that alviz wrote, if the file is one of its own
     sheet_rows: Sequence[int] | None = None  # a spreadsheet's row numbers, where they are not lines
+    folder: Path | None = None  # if the index names files in it
 
     def row_name(self, row: int) -> str:
         """Return what the user calls a row: its name, or else where she finds it in her file."""

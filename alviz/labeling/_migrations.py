@@ -1,10 +1,18 @@
 """Journals of formats 1 and 2, rewritten as format 3. No other module knows the old formats."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
+from alviz.datasets._contents import sheet_of
+from alviz.datasets._corpus import Corpus
+from alviz.datasets._load_table import load_table
+from alviz.datasets._reading.cells import fold, tidy
+from alviz.datasets._reading.decode import read_lines
+from alviz.datasets._reading.features import COUNTED
+from alviz.datasets._table import Table
 from alviz.labeling._journal import OtherDataError, Record
 from alviz.labeling._row_identity import RowIdentities, hash_cell, pack, summary_of
 from alviz.labeling._test_sample import first_draw, has_label
@@ -15,9 +23,44 @@ def upgraded(path: Path, lines: list[Record], now: RowIdentities | None = None) 
 
     Without the data, the result can be read but must not be stored.
     """
+    if lines[0]["version"] not in (1, 2):
+        return lines
+    stored = {line["fingerprint"] for line in lines if "fingerprint" in line}
+    renamed = {} if now is None or now.fingerprint in stored else _present_hashes(now)
     if lines[0]["version"] == 1:
-        lines = _from_format_1(path, lines, now)
-    return _from_format_2(lines, now) if lines[0]["version"] == 2 else lines
+        former = lines[0]["fingerprint"]
+        header = lines[0] | {"fingerprint": renamed.get(former, former)}
+        lines = _from_format_1(path, [header, *lines[1:]], now)
+    return _from_format_2(lines, now, renamed)
+
+
+def _present_hashes(now: RowIdentities) -> dict[str, str]:
+    """Map the hashes that the data had when these formats were written to those that it has now."""
+    try:
+        former = _as_formerly_read(now.data)
+    except (ValueError, OSError):  # then no earlier version can have read it so either
+        return {}
+    if former is None:
+        return {}
+    then = RowIdentities(former)
+    pairs = zip(then.hashes, now.hashes, strict=True)
+    return {f"{a:012x}": f"{b:012x}" for a, b in pairs} | {then.fingerprint: now.fingerprint}
+
+
+def _as_formerly_read(data: Table | Corpus) -> Table | Corpus | None:
+    """Mail was read with its headers, and a shuffled running number was a feature."""
+    sheet = sheet_of(data)
+    if isinstance(data, Corpus):
+        if sheet.folder is None or not any(name.lower().endswith(".eml") for name in data.index):
+            return None
+        files = (read_lines(sheet.folder / name, name)[0] for name in data.index)
+        return Corpus([tidy("".join(lines)) for lines in files])
+    is_counter = {title: re.fullmatch(COUNTED, fold(title)) for title in sheet.cells}
+    titles = [title for title in sheet.cells if title in sheet.content_titles or is_counter[title]]
+    titles = [title for title in titles if title not in sheet.label_titles]
+    if len(titles) == len(sheet.content_titles):
+        return None
+    return load_table(sheet.cells, label=False, features=titles)
 
 
 def _from_format_1(path: Path, lines: list[Record], now: RowIdentities | None) -> list[Record]:
@@ -60,25 +103,25 @@ def _from_format_1(path: Path, lines: list[Record], now: RowIdentities | None) -
 class _Version:
     """A version of the data as format 2 stored it: every row's hash, and its identifier."""
 
-    def __init__(self, line: Record) -> None:
-        self.hashes: list[str] = line["data"]["hashes"]
+    def __init__(self, line: Record, renamed: dict[str, str]) -> None:
+        stored = line["data"]["hashes"]
+        self.hashes: list[str] = [renamed.get(content, content) for content in stored]
         self.identifiers: list[str] | None = line["data"].get("identifiers")
-        self.copies: dict[str, list[int]] = {}
-        for row, content in enumerate(self.hashes):
-            self.copies.setdefault(content, []).append(row)
+        self.copies, self._stored_copies = _rows_by_hash(self.hashes), _rows_by_hash(stored)
         self.named = {name: row for row, name in enumerate(self.identifiers or ())}
         columns = {"features": [], "identifiers": [""] * bool(self.identifiers), "others": []}
         numbers = np.array([int(content, 16) for content in self.copies])
-        self.summary = summary_of(line["fingerprint"], numbers, columns) | {
-            "size": len(self.hashes)
-        }
+        of_all = renamed.get(line["fingerprint"]) or line["fingerprint"]
+        self.summary = summary_of(of_all, numbers, columns) | {"size": len(self.hashes)}
 
     def position(self, name: str | int) -> int:
         """Return the row that a record names: by position, identifier, or hash and copy."""
         if isinstance(name, int):
             return name
         content, _, copy = name.partition(".")
-        return self.named[name] if self.identifiers else self.copies[content][int(copy or 1) - 1]
+        if self.identifiers:
+            return self.named[name]
+        return self._stored_copies[content][int(copy or 1) - 1]
 
     def describe(self, row: int) -> Record:
         """Return what format 3 can say of a row without the data."""
@@ -116,10 +159,19 @@ class _Version:
         return copies[copy] if copy < len(copies) else None
 
 
-def _from_format_2(lines: list[Record], data: RowIdentities | None) -> list[Record]:
+def _rows_by_hash(hashes: list[str]) -> dict[str, list[int]]:
+    rows: dict[str, list[int]] = {}
+    for row, content in enumerate(hashes):
+        rows.setdefault(content, []).append(row)
+    return rows
+
+
+def _from_format_2(
+    lines: list[Record], data: RowIdentities | None, renamed: dict[str, str]
+) -> list[Record]:
     """Format 2 stored every row of every version. Keep those that its records name."""
     header, *records = lines
-    version = _Version(header)
+    version = _Version(header, renamed)
     known: list[Record] = []
     numbers: dict[int, int] = {}  # of the known rows, by their positions in this version
 
@@ -140,7 +192,7 @@ def _from_format_2(lines: list[Record], data: RowIdentities | None) -> list[Reco
     for record in records:
         new, described = record, []
         if record["event"] == "data":
-            old, version = version, _Version(record)
+            old, version = version, _Version(record, renamed)
             result.append({"event": "data"} | version.summary)
             by_identifier, was_there = version.follows_identifiers_of(old), set(numbers.values())
             numbers.clear()

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import alviz
+from tests.released import read_otherwise
 
 FOLDER = Path(__file__).with_name("6d486e1")
 SETTINGS, EXPECTED = (
@@ -87,3 +88,13 @@ def test_settings_open_whole_and_keep_their_choices(name):
     assert {key: settings[key] for key in stored} == stored
     for key, choices in SETTINGS[name]["choices"].items():
         assert [declared[key].check(value, key) for value in choices] == choices
+
+
+@pytest.mark.parametrize("name", read_otherwise.NAMES)
+def test_a_journal_on_a_file_that_is_now_read_otherwise_resumes_whole(name, tmp_path):
+    read_otherwise.write_data(tmp_path)
+    journal = shutil.copy(read_otherwise.FOLDER / f"{Path(name).stem}.jsonl", tmp_path)
+    for _ in range(2):  # the second time, it has been migrated
+        with alviz.BatchSession(tmp_path / name, journal=journal) as session:
+            assert len(session.answers) == 12
+            assert [a.label for a in session.answers] == ["xy"[a.row % 2] for a in session.answers]

@@ -32,8 +32,8 @@ _IDENTIFIER = re.compile(
     r"|[a-z](?:ID|Id)$"
 )
 _PADDED = re.compile(r"0\d+")
-_COUNTED = "row|serial|case|record|ticket|order|account|customer|patient|sample|invoice|phone"
-_SERIAL = re.compile(rf"(?i)(?:{_COUNTED})[\W_]*(?:code[\W_]*)?(?:id|no\.?|nr\.?|num|number|#)$")
+COUNTED = "row|serial|case|record|ticket|order|account|customer|patient|sample|invoice|phone"
+_SERIAL = re.compile(rf"(?i)(?:{COUNTED})[\W_]*(?:code[\W_]*)?(?:id|no\.?|nr\.?|num|number|#)$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -272,7 +272,7 @@ def _reason_to_leave_out(source: Source, feature: Feature, *, is_alone: bool = F
             return "identifiers or free text"
         return f"over {_MAX_LEVELS} categories" if n_distinct > _MAX_LEVELS else None
     if known.size == len(feature.values) >= _MIN_ROWS_TO_JUDGE and is_whole and not is_alone:
-        if re.fullmatch(_COUNTED, fold(feature.name)):  # its rows may have been sorted since
+        if re.fullmatch(COUNTED, fold(feature.name)):  # its rows may have been sorted since
             known = np.sort(known)
         steps = np.diff(known)  # a few are larger where rows were deleted
         counts_rows = known[0] in (0, 1) and (steps > 0).all() and np.mean(steps == 1) >= 0.9

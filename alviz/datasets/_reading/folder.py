@@ -48,7 +48,7 @@ def read_folder(folder: Path, options: FileOptions) -> Source:
         for parts in paths
     ]
     columns = {"text": [tidy(text) for text, _ in documents], "label": labels}
-    source = Source(name, pd.DataFrame(columns, index, dtype=object))
+    source = Source(name, pd.DataFrame(columns, index, dtype=object), folder=folder.resolve())
     if guesses := [guess for _, guess in documents if guess]:
         one_of_each = {guess.partition(" was read as ")[2].split()[0]: guess for guess in guesses}
         total = f"Guessed for {count(len(guesses), 'file')}."

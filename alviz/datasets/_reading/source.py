@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pandas as pd
 
@@ -47,6 +48,7 @@ class Source:
     separator: str | None = None  # "" for a workbook
     has_header: bool = True
     sheet_rows: list[int] | None = None  # a spreadsheet's numbers, if cells run over several lines
+    folder: Path | None = None  # if each row is one of its files
     quotes_text: bool = False  # whether every text is in quotation marks, as R writes them
 
     def warn(self, note: str) -> None:
