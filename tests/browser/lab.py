@@ -227,6 +227,10 @@ class Notebook:
         """Run code beside the cells, and return what it prints."""
         result = self.page.evaluate(
             """async (code) => {
+                // A widget gathers quick changes for 1000 ms. This timer ends after its timer,
+                // so the changes reach the kernel before the code does.
+                await new Promise(requestAnimationFrame);
+                await new Promise((done) => setTimeout(done, 1000));
                 const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
                 const future = kernel.requestExecute({ code });
                 let text = "";

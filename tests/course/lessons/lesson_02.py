@@ -128,7 +128,15 @@ def drag_onto(playground, row, other):
 
 def click_points(playground, rows):
     for row in rows:
-        playground.page.mouse.click(*centre(playground, row))
+        place = centre(playground, row)
+        while place != (place := centre(playground, row)):  # until the point stands still
+            pass
+        before = playground.text_content()
+        for _ in range(3):
+            playground.page.mouse.click(*place)
+            place = centre(playground, row)
+            if playground.text_content() != before:
+                break
 
 
 def score(playground, whose):
